@@ -1,0 +1,1 @@
+"""The Gibbs Lab dashboard and command line."""

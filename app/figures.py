@@ -1,0 +1,199 @@
+"""Plots as plain values. Views return them, and the live page and the exports draw them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gibbs_lab.palette import Role
+
+#: New values for settings, by the names they have in links.
+Changes = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Line:
+    """One curve, or k curves if `x` or `y` is (k, m). A NaN lifts the pen."""
+
+    role: Role
+    x: ArrayLike
+    y: ArrayLike
+    label: str = ""
+    alpha: float = 1.0
+    width: float | None = None
+    dash: str | None = None
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A line right across the plot: vertical at `x`, or horizontal at `y`."""
+
+    role: Role
+    x: float | None = None
+    y: float | None = None
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Area:
+    """One filled polygon, or k polygons if `x` and `y` are (k, m)."""
+
+    role: Role
+    x: ArrayLike
+    y: ArrayLike
+    label: str = ""
+    alpha: float = 0.25
+
+
+@dataclass(frozen=True)
+class Points:
+    """Markers. `size` is in pixels: one for all, or one each."""
+
+    role: Role
+    x: ArrayLike
+    y: ArrayLike
+    label: str = ""
+    alpha: float = 0.8
+    size: ArrayLike = 6.0
+
+
+@dataclass(frozen=True)
+class Text:
+    """A few words centred just above (x, y)."""
+
+    role: Role
+    x: float
+    y: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Heat:
+    """`values[row, column]` on even cells that fill `x` and `y`; row 0 is at the bottom."""
+
+    values: ArrayLike
+    x: tuple[float, float]
+    y: tuple[float, float]
+    label: str = ""
+    #: A key of `palette.RAMPS`.
+    ramp: str = "posterior"
+    #: The values at the ramp's ends, which the legend then shows. Default: 0 to the largest.
+    span: tuple[float, float] | None = None
+
+
+Layer = Line | Rule | Area | Points | Text | Heat
+
+
+@dataclass(frozen=True)
+class Axis:
+    """`low` to `high` must be visible. The page keeps a wider range while a slider moves."""
+
+    label: str
+    low: float
+    high: float
+    log: bool = False
+    #: Show exactly this range, always.
+    fixed: bool = False
+    #: Words in place of numbers. Empty for no ticks at all.
+    ticks: Mapping[float, str] | None = None
+
+    @classmethod
+    def around(cls, label: str, *values: ArrayLike, log: bool = False, pad: float = 0.06) -> "Axis":
+        """The axis that shows every finite value, with a margin."""
+        every = np.concatenate([np.ravel(np.asarray(part, dtype=float)) for part in values])
+        every = np.log10(every[every > 0]) if log else every
+        every = every[np.isfinite(every)]
+        low, high = (every.min(), every.max()) if every.size else (0.0, 1.0)
+        margin = pad * (high - low) or max(abs(low) * 0.1, 0.5)
+        ends = np.array([low - margin, high + margin])
+        low, high = 10**ends if log else ends
+        return cls(label, float(low), float(high), log)
+
+
+@dataclass(frozen=True)
+class Drag:
+    """Points that can be dragged. `moved(index, x, y)` says what that changes."""
+
+    points: Points
+    moved: Callable[[int, float, float], Changes]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A plot. Heat lies lowest, then areas, lines, points and text, each in the order given.
+
+    Layers with a label enter the legend. All text is plain, and is escaped when drawn.
+    """
+
+    #: Names the card in lessons and file names.
+    key: str
+    title: str
+    x: Axis
+    y: Axis
+    layers: Sequence[Layer]
+    #: Reads the plot out, with today's numbers.
+    sentence: str
+    #: Says what tapping, brushing or dragging does.
+    hint: str = ""
+    on_tap: Callable[[float, float], Changes] | None = None
+    #: Receives left, right, bottom and top.
+    on_brush: Callable[[float, float, float, float], Changes] | None = None
+    drag: Drag | None = None
+    wide: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    key: str
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    sentence: str
+    wide: bool = False
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Stands where a plot does not apply, and says why."""
+
+    key: str
+    title: str
+    sentence: str
+    wide: bool = False
+
+
+Card = Figure | Table | Notice
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Everything a view shows at one moment."""
+
+    cards: Sequence[Card]
+    #: The numbers behind the sentences, by name. Lessons check tasks against them.
+    facts: Mapping[str, float] = field(default_factory=dict)
+    #: The share done, while more frames will follow. With no cards, the old ones stay up.
+    progress: float | None = None
+    warning: str = ""
+
+
+def band(
+    role: Role,
+    x: ArrayLike,
+    lower: ArrayLike,
+    upper: ArrayLike,
+    label: str = "",
+    alpha: float = 0.25,
+) -> Area:
+    """The area between two curves. Either may be a constant."""
+    along, below, above = np.broadcast_arrays(x, lower, upper)
+    return Area(role, np.r_[along, along[::-1]], np.r_[above, below[::-1]], label, alpha)
+
+
+def bars(
+    role: Role, edges: ArrayLike, heights: ArrayLike, label: str = "", alpha: float = 0.35
+) -> Area:
+    """A histogram: `heights` between consecutive `edges`."""
+    return Area(role, np.repeat(edges, 2), np.r_[0, np.repeat(heights, 2), 0], label, alpha)

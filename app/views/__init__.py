@@ -1,0 +1,18 @@
+"""The views. Every `View` subclass with a `key` in this folder's modules gets a tab."""
+
+import importlib
+import pkgutil
+from collections.abc import Iterator
+
+from gibbs_core.components import Registry
+from gibbs_lab.views.base import View
+
+
+def _defined_views() -> Iterator[type[View]]:
+    for found in pkgutil.iter_modules(__path__, f"{__name__}."):
+        for member in vars(importlib.import_module(found.name)).values():
+            if isinstance(member, type) and issubclass(member, View) and "key" in vars(member):
+                yield member
+
+
+VIEWS: Registry[View] = Registry(*sorted(_defined_views(), key=lambda view: view.order))

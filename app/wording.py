@@ -1,0 +1,32 @@
+"""Numbers as they appear in sentences."""
+
+import math
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`digits` significant figures, with a true minus sign and no needless exponent."""
+    if not math.isfinite(value):
+        return {math.inf: "∞", -math.inf: "−∞"}.get(value, "undefined")
+    text = f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}"
+    return text.replace("-", "−")
+
+
+def interval(low: float, high: float) -> str:
+    """Both ends to the decimal place that shows the width to two figures or more."""
+    width = high - low
+    if not (1e-9 < width < 1e9):
+        return f"[{number(low)}, {number(high)}]"
+    places = max(0, 1 - math.floor(math.log10(width / 5)))
+    return f"[{low:.{places}f}, {high:.{places}f}]".replace("-", "−")
+
+
+def percent(share: float, places: int = 0) -> str:
+    return f"{100 * share:.{places}f}%"
+
+
+def with_error(value: float, error: float) -> str:
+    """A simulated figure and its Monte Carlo standard error, to the error's own precision."""
+    if not (1e-9 < error < 1e9):
+        return number(value)
+    places = max(0, -math.floor(math.log10(error / 2.5)))
+    return f"{value:.{places}f} ± {error:.{places}f}".replace("-", "−")

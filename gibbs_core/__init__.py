@@ -1,0 +1,1 @@
+"""Gibbs posteriors: Bayesian updating with a loss in place of a likelihood."""

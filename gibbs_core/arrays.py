@@ -1,0 +1,20 @@
+"""The one array type, and the check that input is fit to become it."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gibbs_core.errors import GibbsError
+
+Array = NDArray[np.float64]
+
+
+def finite_array(values: ArrayLike, name: str) -> Array:
+    """A C-ordered float copy of `values`, or an error naming the first row that is not finite."""
+    try:
+        array = np.array(values, dtype=np.float64, order="C", ndmin=1)
+    except (TypeError, ValueError) as error:
+        raise GibbsError(f"{name} must hold numbers only.") from error
+    if not np.isfinite(array).all():
+        row = np.argwhere(~np.isfinite(array))[0, 0]
+        raise GibbsError(f"{name} has a missing or infinite value in row {row + 1}.")
+    return array

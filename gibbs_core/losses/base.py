@@ -1,0 +1,78 @@
+"""What every loss declares."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.components import Component
+from gibbs_core.dataset import Response
+
+if TYPE_CHECKING:
+    from gibbs_core.problem import Problem
+
+
+class Shape(Enum):
+    """The loss as a function of the prediction u. Algorithms are chosen by this, never by name."""
+
+    QUADRATIC = "(y − u)²"
+    SMOOTH = "convex with a continuous derivative"
+    KINKED = "convex, two straight pieces"
+    STEP = "one jump, at u = 0"
+
+
+class Terms(NamedTuple):
+    """The sum that algorithms see: Σ weights · ℓ(y, offset + design @ θ)."""
+
+    y: Array
+    design: Array
+    offset: Array
+    weights: Array
+
+
+@dataclass(frozen=True)
+class Loss(Component):
+    response: ClassVar[Response] = Response.NUMBER
+    shape: ClassVar[Shape] = Shape.SMOOTH
+    #: Whether the posterior tends to a normal distribution.
+    normal_limit: ClassVar[bool] = True
+    #: Whether features other than one constant make sense.
+    takes_features: ClassVar[bool] = True
+    #: The values that each coordinate of θ can take.
+    bounds: ClassVar[tuple[float, float]] = (-np.inf, np.inf)
+
+    @property
+    def additive(self) -> bool:
+        """Whether there is one term a row, and reweighting the rows just reweights the terms."""
+        return True
+
+    @property
+    def target(self) -> str:
+        """What the minimiser of the risk is, in words: "mean", "0.75 quantile"."""
+        return "risk minimiser"
+
+    def formula(self) -> str:
+        """LaTeX for ℓ, with the current numbers."""
+        return r"\ell(y, u)"
+
+    def values(self, y: Array, u: Array) -> Array:
+        """ℓ(y, u), broadcast."""
+        raise NotImplementedError
+
+    def gradient(self, y: Array, u: Array) -> Array:
+        """∂ℓ/∂u, broadcast. Not for a `STEP` loss."""
+        raise NotImplementedError
+
+    def curvature(self, y: Array, u: Array) -> Array:
+        """∂²ℓ/∂u², broadcast. For `QUADRATIC` and `SMOOTH` losses."""
+        raise NotImplementedError
+
+    def kink(self, y: Array) -> tuple[Array, Array, Array]:
+        """For a `KINKED` loss: the u at which ℓ is zero and bends, and its slopes either side."""
+        raise NotImplementedError
+
+    def terms(self, problem: "Problem") -> Terms:
+        offset = np.zeros(problem.n) if problem.score is None else problem.score
+        return Terms(problem.y, problem.features, offset, problem.weights)

@@ -1,0 +1,59 @@
+"""The loss that defines the minimal clinically important difference."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.components import control
+from gibbs_core.dataset import Response
+from gibbs_core.errors import GibbsError
+from gibbs_core.losses.base import Loss, Shape, Terms
+
+if TYPE_CHECKING:
+    from gibbs_core.problem import Problem
+
+
+@dataclass(frozen=True)
+class Mcid(Loss):
+    """ℓ = 1 when "improved if the score is above the cut-off" is wrong, so u = score − cut-off.
+
+    `balanced` gives the two classes equal total weight, and leaves the sum of weights as it was.
+    """
+
+    balanced: bool = control(
+        False, "Balance the classes", help="Counts both classes equally, as Youden's index does."
+    )
+
+    key = "mcid"
+    label = "MCID (0–1)"
+    help = "Counts the patients whom a cut-off on the score gets wrong."
+    response = Response.SCORED_CLASS
+    shape = Shape.STEP
+    normal_limit = False
+
+    @property
+    def additive(self) -> bool:
+        return not self.balanced
+
+    @property
+    def target(self) -> str:
+        chance = "the share improved" if self.balanced else "½"
+        return f"cut-off where the chance of improving is {chance}"
+
+    def formula(self) -> str:
+        weight = r"w_y\," if self.balanced else ""
+        return weight + r"\mathbf{1}\{y \ne \mathrm{sign}(x - u)\}"
+
+    def values(self, y: Array, u: Array) -> Array:
+        return ((y > 0) != (u > 0)).astype(float)
+
+    def terms(self, problem: "Problem") -> Terms:
+        y, features, score, weights = super().terms(problem)
+        if self.balanced:
+            share = weights[y > 0].sum() / weights.sum()
+            if not 0 < share < 1:
+                raise GibbsError("Only one class is present, so the classes cannot be balanced.")
+            weights = weights / np.where(y > 0, 2 * share, 2 * (1 - share))
+        return Terms(y, -features, score, weights)

@@ -1,0 +1,102 @@
+"""Losses for a numeric response. The residual is r = y − u."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.components import control
+from gibbs_core.errors import GibbsError
+from gibbs_core.losses.base import Loss, Shape
+
+
+@dataclass(frozen=True)
+class Squared(Loss):
+    """ℓ = r², with no ½."""
+
+    key = "squared"
+    label = "Squared"
+    help = "Targets the mean. Far points pull hard."
+    shape = Shape.QUADRATIC
+
+    @property
+    def target(self) -> str:
+        return "mean"
+
+    def formula(self) -> str:
+        return r"(y - u)^2"
+
+    def values(self, y: Array, u: Array) -> Array:
+        return (y - u) ** 2
+
+    def gradient(self, y: Array, u: Array) -> Array:
+        return 2 * (u - y)
+
+    def curvature(self, y: Array, u: Array) -> Array:
+        return np.full(np.broadcast(y, u).shape, 2.0)
+
+
+@dataclass(frozen=True)
+class Check(Loss):
+    """ℓ = r·(τ − 1{r < 0})."""
+
+    tau: float = control(0.5, "Quantile τ", 0.05, 0.95, step=0.05, open_ended=True)
+
+    key = "check"
+    label = "Check (quantile)"
+    help = "Targets a quantile: the median at τ = 0.5."
+    shape = Shape.KINKED
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 < self.tau < 1:
+            raise GibbsError(f"The quantile τ must lie between 0 and 1, not {self.tau:g}.")
+
+    @property
+    def target(self) -> str:
+        return "median" if self.tau == 0.5 else f"{self.tau:g} quantile"
+
+    def formula(self) -> str:
+        return rf"(y - u)\,({self.tau:g} - \mathbf{{1}}\{{y < u\}})"
+
+    def values(self, y: Array, u: Array) -> Array:
+        return (y - u) * (self.tau - (y < u))
+
+    def gradient(self, y: Array, u: Array) -> Array:
+        return (y < u) - np.float64(self.tau)
+
+    def kink(self, y: Array) -> tuple[Array, Array, Array]:
+        return y, np.full_like(y, -self.tau), np.full_like(y, 1 - self.tau)
+
+
+@dataclass(frozen=True)
+class Huber(Loss):
+    """ℓ = r²/2 for |r| ≤ δ, and δ(|r| − δ/2) beyond."""
+
+    delta: float = control(1.0, "Corner δ", 0.1, 10, log=True, open_ended=True)
+
+    key = "huber"
+    label = "Huber"
+    help = "Squared near the fit and linear beyond δ, so outliers pull less."
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.delta <= 0:
+            raise GibbsError(f"Huber's δ must be above 0, not {self.delta:g}.")
+
+    @property
+    def target(self) -> str:
+        return "robust centre"
+
+    def formula(self) -> str:
+        return rf"c\,(|y - u| - c/2),\; c = \min(|y - u|, {self.delta:g})"
+
+    def values(self, y: Array, u: Array) -> Array:
+        inner = np.minimum(np.abs(y - u), self.delta)
+        return inner * (np.abs(y - u) - inner / 2)
+
+    def gradient(self, y: Array, u: Array) -> Array:
+        return np.clip(u - y, -self.delta, self.delta)
+
+    def curvature(self, y: Array, u: Array) -> Array:
+        return (np.abs(y - u) <= self.delta).astype(float)

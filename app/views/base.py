@@ -26,7 +26,7 @@ class Playback:
 
 @dataclass(frozen=True)
 class View(Component):
-    """Its `control` fields are settings, named `view_<field>`. `help` is the question it answers."""
+    """Its `control` fields are the settings `view_<field>`. `help` is the question it answers."""
 
     #: The place of its tab.
     order: ClassVar[int]
@@ -44,5 +44,5 @@ class View(Component):
         return None
 
     def frames(self, analysis: "Analysis") -> Iterator[Frame]:
-        """Runs on a worker thread. Each `yield` redraws the page and is a chance to drop the job."""
+        """Runs on a worker thread. Each `yield` redraws the page, and lets it drop the job."""
         raise NotImplementedError

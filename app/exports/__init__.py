@@ -1,0 +1,1 @@
+"""Results as files: images, tables, a report and a script."""

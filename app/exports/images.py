@@ -1,0 +1,200 @@
+"""Draw a `Figure` as SVG or PNG."""
+
+import io
+import re
+import textwrap
+import threading
+import warnings
+from typing import Any, Literal
+
+import matplotlib.figure
+import numpy as np
+from matplotlib import ticker
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from numpy.typing import ArrayLike
+
+from gibbs_core.arrays import Array
+from gibbs_lab.figures import Area, Axis, Figure, Heat, Layer, Line, Points, Rule, Text
+from gibbs_lab.palette import DASHES, RAMPS, Style
+from gibbs_lab.wording import number
+
+Format = Literal["svg", "png"]
+
+POINTS_PER_PIXEL = 0.75
+MARKERS = {"circle": "o", "triangle": "^", "square": "s", "star": "*", "diamond": "D", "x": "X"}
+DEPTH = {Heat: 1, Area: 2, Line: 3, Rule: 3, Points: 4, Text: 5}
+#: More markers than this become one bitmap inside an SVG, which keeps the file small.
+MOST_VECTOR_POINTS = 1500
+INK = "#22282e"
+
+# Matplotlib shares its font objects and settings between threads.
+_drawing = threading.Lock()
+_STYLE: dict[Any, Any] = {
+    "font.size": 11,
+    "text.parse_math": False,
+    "text.color": INK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#8a939c",
+    "axes.labelcolor": INK,
+    "axes.formatter.useoffset": False,
+    # An SVG keeps its words as text, so the viewer's fonts can draw any script.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "gibbs-lab",
+}
+# The warning would copy characters of a user's column name into the server's log.
+warnings.filterwarnings("ignore", "Glyph .* missing from")
+
+
+def image(figure: Figure, form: Format, *, titled: bool = True) -> bytes:
+    """The plot at a size for slides. The same figure always gives the same bytes."""
+    with _drawing, matplotlib.rc_context(_STYLE):
+        sheet = matplotlib.figure.Figure((10.5 if figure.wide else 6.4, 4), layout="constrained")
+        _compose(sheet, figure, titled)
+        file = io.BytesIO()
+        metadata = {"Date": None, "Creator": None} if form == "svg" else {"Software": None}
+        sheet.savefig(file, format=form, dpi=240 if form == "png" else 150, metadata=metadata)
+    return file.getvalue()
+
+
+def _compose(sheet: matplotlib.figure.Figure, figure: Figure, titled: bool) -> None:
+    axes = sheet.add_subplot()
+    legend: dict[str, Artist] = {}
+    for layer in (*figure.layers, *([figure.drag.points] if figure.drag else [])):
+        swatch = _draw(axes, layer)
+        if swatch is not None and not isinstance(layer, Text) and layer.label:
+            legend.setdefault(_plain(layer.label, 40), swatch)
+    _scale(axes, "x", figure.x)
+    _scale(axes, "y", figure.y)
+    if titled:
+        axes.set_title(_plain(figure.title, 60), loc="left", fontweight="bold")
+    if legend:
+        room = 120 if figure.wide else 72
+        columns = max(1, room // (max(map(len, legend)) + 8))
+        sheet.legend(
+            legend.values(),
+            legend,
+            loc="outside lower center",
+            ncols=columns,
+            frameon=False,
+            fontsize=9.5,
+            handlelength=2.6,
+        )
+
+
+def _plain(words: str, width: int) -> str:
+    """At most two lines, without the control characters that XML forbids."""
+    return textwrap.fill(re.sub(r"[\x00-\x1f]", " ", words), width, max_lines=2, placeholder="…")
+
+
+def _scale(axes: Axes, which: str, axis: Axis) -> None:
+    axes.set(**{f"{which}scale": "log" if axis.log else "linear"})
+    axes.set(**{f"{which}lim": (axis.low, axis.high)})
+    drawn = axes.xaxis if which == "x" else axes.yaxis
+    drawn.set_label_text(_plain(axis.label, 64 if which == "x" else 38))
+    if axis.ticks is not None:
+        shown = {at: words for at, words in axis.ticks.items() if axis.low <= at <= axis.high}
+        drawn.set_ticks(list(shown), [_plain(words, 18) for words in shown.values()])
+        drawn.set_minor_locator(ticker.NullLocator())
+    elif axis.log:
+        if axis.high / axis.low < 300:
+            drawn.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        drawn.set_major_formatter(ticker.FuncFormatter(lambda value, _: number(value)))
+        drawn.set_minor_formatter(ticker.NullFormatter())
+
+
+def _paths(x: ArrayLike, y: ArrayLike) -> list[Array]:
+    """One (m, 2) array for each curve or polygon."""
+    pairs = np.stack(np.broadcast_arrays(np.atleast_2d(x), np.atleast_2d(y)), axis=-1)
+    return list(pairs.astype(float)) if pairs.size else []
+
+
+def _pen(style: Style, width: float | None = None, dash: str | None = None) -> dict:
+    width = width or style.width
+    # Matplotlib measures dashes in line widths.
+    dashes = tuple(length / width for length in DASHES[dash or style.dash])
+    return {
+        "color": style.colour,
+        "linewidth": width * POINTS_PER_PIXEL,
+        "linestyle": (0, dashes) if dashes else "solid",
+    }
+
+
+def _draw(axes: Axes, layer: Layer) -> Artist | None:
+    """Add the layer, and return its swatch for the legend."""
+    depth = DEPTH[type(layer)]
+    if isinstance(layer, Heat):
+        return _draw_heat(axes, layer, depth)
+    style = layer.role.value
+    match layer:
+        case Line():
+            pen = _pen(style, layer.width, layer.dash)
+            curves = LineCollection(_paths(layer.x, layer.y), alpha=layer.alpha, **pen)
+            axes.add_collection(curves, autolim=False).set_zorder(depth)
+            return Line2D([], [], alpha=max(layer.alpha, 0.5), **pen)
+        case Rule():
+            if layer.x is not None:
+                axes.axvline(layer.x, zorder=depth, **_pen(style))
+            if layer.y is not None:
+                axes.axhline(layer.y, zorder=depth, **_pen(style))
+            return Line2D([], [], **_pen(style))
+        case Area():
+            fill: dict = {"facecolor": style.colour, "alpha": layer.alpha, "linewidth": 0}
+            shapes = PolyCollection(_paths(layer.x, layer.y), zorder=depth, **fill)
+            axes.add_collection(shapes, autolim=False)
+            return Patch(**fill)
+        case Points():
+            x, y = np.broadcast_arrays(np.ravel(layer.x), np.ravel(layer.y))
+            marker = MARKERS[style.marker]
+            axes.scatter(
+                x,
+                y,
+                s=(np.asarray(layer.size) * POINTS_PER_PIXEL) ** 2 * (2 if marker == "*" else 1),
+                color=style.colour,
+                marker=marker,
+                alpha=layer.alpha,
+                linewidths=0,
+                zorder=depth,
+                rasterized=x.size > MOST_VECTOR_POINTS,
+            )
+            return Line2D([], [], color=style.colour, marker=marker, linestyle="none")
+    axes.annotate(
+        _plain(layer.text, 40),
+        (layer.x, layer.y),
+        xytext=(0, 3),
+        textcoords="offset points",
+        ha="center",
+        color=style.colour,
+        fontsize=10,
+        zorder=depth,
+    ).set_in_layout(False)
+    return None
+
+
+def _draw_heat(axes: Axes, heat: Heat, depth: int) -> Artist | None:
+    values = np.ma.masked_invalid(heat.values)
+    low, high = heat.span or (0, values.max())
+    picture = axes.imshow(
+        values,
+        extent=(*heat.x, *heat.y),
+        origin="lower",
+        aspect="auto",
+        interpolation="bilinear",
+        cmap=LinearSegmentedColormap.from_list(heat.ramp, RAMPS[heat.ramp]),
+        vmin=low,
+        vmax=high,
+        zorder=depth,
+    )
+    if heat.span is None:
+        return Patch(facecolor=max(RAMPS[heat.ramp], key=_darkness))
+    axes.figure.colorbar(picture, ax=axes, label=_plain(heat.label, 38))
+    return None
+
+
+def _darkness(colour: str) -> int:
+    return -sum(bytes.fromhex(colour[1:]))

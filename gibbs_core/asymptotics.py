@@ -1,0 +1,147 @@
+"""The two normal distributions of large samples: the posterior's limit and the estimator's law.
+
+V is the Hessian of the risk, Ω the variance of the loss's gradient, and Σ = V⁻¹ΩV⁻¹ the sandwich.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from gibbs_core.arrays import Array
+from gibbs_core.auc import roc
+from gibbs_core.bootstrap import repeats
+from gibbs_core.errors import GibbsError
+from gibbs_core.losses.base import Shape
+from gibbs_core.problem import Problem
+
+if TYPE_CHECKING:
+    from gibbs_core.truth import Truth
+
+#: With fewer curved terms than this for each parameter, their own curvature is too noisy to use.
+FEWEST_CURVED = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Asymptotics:
+    hessian: Array
+    omega: Array
+    #: The number of independent observations.
+    n: float
+    #: The total weight of the loss's terms: n, unless the terms are pairs.
+    weight: float
+    #: Where V and Ω come from, in words.
+    origin: str
+
+    @property
+    def sandwich(self) -> Array:
+        return self._inverse @ self.omega @ self._inverse
+
+    @property
+    def sampling(self) -> Array:
+        """The covariance of θ̂ over repeated samples."""
+        return self.sandwich / self.n
+
+    def normal_limit(self, eta: float) -> Array:
+        """The covariance of the posterior's normal limit, whose centre is θ̂."""
+        return self._inverse / (eta * self.weight)
+
+    @property
+    def matching_rates(self) -> Array:
+        """For each coordinate, the η at which the two distributions have the same spread."""
+        with np.errstate(divide="ignore"):
+            return np.diag(self.normal_limit(1.0)) / np.diag(self.sampling)
+
+    def coverage(self, eta: float, level: float) -> Array:
+        """How often each coordinate's credible interval holds the truth, in the limit."""
+        return 2 * ndtr(ndtri((1 + level) / 2) * np.sqrt(self.matching_rates / eta)) - 1
+
+    @property
+    def _inverse(self) -> Array:
+        # Scaled first, because raw features can differ by many orders of magnitude.
+        scales = np.sqrt(np.outer(np.diag(self.hessian), np.diag(self.hessian)))
+        return np.linalg.inv(self.hessian / scales) / scales
+
+
+def asymptotics(problem: Problem, theta: Array, truth: "Truth | None" = None) -> Asymptotics:
+    """V and Ω of the population if `truth` is given, or else estimated from the data at `theta`."""
+    loss = problem.loss
+    if not loss.normal_limit:
+        raise GibbsError(
+            f"{loss.label} loss has no normal limit, so it has no sandwich either: "
+            "use the posterior itself."
+        )
+    n, weight = float(repeats(problem).sum()), float(problem.terms.weights.sum())
+    if truth is not None:
+        if truth.hessian is None or truth.omega is None or not np.isfinite(truth.omega).all():
+            raise GibbsError(
+                "These data give this loss no finite curvature and gradient variance at the truth, "
+                "so there is no sandwich: choose a robust loss, or data with lighter tails."
+            )
+        hessian, omega, origin = truth.hessian, truth.omega, "population values"
+    else:
+        hessian, origin = _hessian(problem, theta)
+        omega = _omega(problem, theta, n)
+    sizes = np.sqrt(np.maximum(np.diag(hessian), 0.0))
+    if not sizes.all() or np.linalg.eigvalsh(hessian / np.outer(sizes, sizes))[0] < 1e-13:
+        raise GibbsError(
+            "The risk is flat in some direction, as it is with dependent features or separable "
+            "classes, so there is no normal limit: use fewer features or more data."
+        )
+    return Asymptotics(hessian, omega, n, weight, origin)
+
+
+def _hessian(problem: Problem, theta: Array) -> tuple[Array, str]:
+    loss = problem.loss
+    y, design, offset, weights = (column[problem.terms.weights > 0] for column in problem.terms)
+    u, origin = offset + design @ theta, "a kernel estimate"
+    counts = repeats(problem)[problem.weights > 0]
+    if loss.shape is Shape.KINKED:
+        where, left, right = loss.kink(y)
+        width = _bandwidth(where - u, counts)
+        bends = (
+            (right - left) * np.exp(-(((where - u) / width) ** 2) / 2) / width / np.sqrt(2 * np.pi)
+        )
+        # The fit pins d terms to their kinks. Counting them would overstate the density there.
+        pinned = np.abs(where - u) <= 1e-9 * width
+        if pinned.any():
+            bends[pinned] *= max(0.0, 1 - problem.d / counts[pinned].sum())
+    else:
+        bends = loss.curvature(y, u)
+        if bends.all() or counts[bends != 0].sum() >= FEWEST_CURVED * problem.d:
+            origin = "estimates from the data"
+        else:
+            half = np.sqrt(3) * _bandwidth(y - u, counts)
+            bends = (loss.gradient(y, u + half) - loss.gradient(y, u - half)) / (2 * half)
+    return (design.T * (weights * bends)) @ design / weights.sum(), origin
+
+
+def _omega(problem: Problem, theta: Array, n: float) -> Array:
+    loss = problem.loss
+    if loss.pairwise:
+        # Pairs share observations, so their gradients are not independent. V is 2.
+        assert problem.score is not None
+        return np.array([[4 * n * roc(problem.y, problem.score, problem.weights).variance()]])
+    y, design, offset, weights = problem.terms
+    u = offset + design @ theta
+    squares = loss.gradient(y, u) ** 2
+    if loss.shape is Shape.KINKED:
+        # On its kink a term has two slopes. Mixed to average zero, this is their mean square.
+        where, left, right = loss.kink(y)
+        squares = np.where(np.isclose(where, u, rtol=1e-12, atol=1e-12), -left * right, squares)
+    shares = weights**2 / np.maximum(repeats(problem), 1) / weights.sum() ** 2
+    return n * (design.T * (shares * squares)) @ design
+
+
+def _bandwidth(gaps: Array, counts: Array) -> float:
+    """Silverman's rule for a normal kernel."""
+    lower, upper = np.quantile(gaps, [0.25, 0.75], weights=counts, method="inverted_cdf")
+    sd = np.sqrt(np.average((gaps - np.average(gaps, weights=counts)) ** 2, weights=counts))
+    spread = min(sd, (upper - lower) / 1.34) if upper - lower > 1e-9 * sd else sd
+    if not spread > 0:
+        raise GibbsError(
+            "The fit passes through every point, so the curvature of the risk cannot be "
+            "estimated: use more data or fewer features."
+        )
+    return float(0.9 * spread * counts.sum() ** -0.2)

@@ -1,0 +1,221 @@
+"""Exact minimisers of losses made of two straight pieces, by the simplex method.
+
+A minimum lies at a vertex, where d terms sit on their kinks. A pivot frees one of them and follows
+that edge to its lowest point, which is a weighted quantile of the kinks on the way. A pivot costs
+O(nd), and their number grows about as d log n.
+"""
+
+import numpy as np
+from numba import njit
+
+from gibbs_core.arrays import Array
+from gibbs_core.losses.base import Loss, Terms
+
+#: Kinks are moved by this share of their distance, since ties can make the simplex method cycle.
+#: The answer is then read from the unmoved kinks of the final vertex.
+JITTER = 1e-11
+#: A slope this small beside the total weight is flat.
+FLAT = 1e-12
+
+
+def solve(loss: Loss, terms: Terms, weights: Array, seed: int) -> tuple[Array, Array]:
+    where, left, right = loss.kink(terms.y)
+    return descend(terms.design, where - terms.offset, left, right, weights)
+
+
+def descend(
+    design: Array, kinks: Array, left: Array, right: Array, weights: Array
+) -> tuple[Array, Array]:
+    """For each row of weights, the φ of least loss, and whether the simplex method finished.
+
+    Term i has slope `left[i]` ≤ 0 while design[i] @ φ is below `kinks[i]`, and `right[i]` ≥ 0 above.
+    """
+    sizes = np.abs(kinks)
+    typical = np.median(sizes[sizes > 1e-13 * sizes.mean()]) if sizes.any() else 1.0
+    jitter = JITTER * (sizes + typical) * np.random.default_rng(0).uniform(-1, 1, len(kinks))
+    phis = np.zeros((len(weights), design.shape[1]))
+    finished = np.zeros(len(weights), dtype=bool)
+    arrays = (np.array(a, float, order="C") for a in (design, kinks, jitter, left, right, weights))
+    _descend_each(*arrays, phis, finished)
+    return phis, finished
+
+
+@njit(cache=True, nogil=True)
+def _descend_each(
+    design: Array,
+    kinks: Array,
+    jitter: Array,
+    left: Array,
+    right: Array,
+    weights: Array,
+    phis: Array,
+    finished: Array,
+) -> None:
+    n, d = design.shape
+    rows, per_row = np.empty((n, d)), np.empty((4, n))
+    for b in range(len(weights)):
+        m = 0
+        for i in range(n):
+            if weights[b, i] > 0:
+                for j in range(d):
+                    rows[m, j] = design[i, j]
+                per_row[0, m], per_row[1, m] = kinks[i], kinks[i] + jitter[i]
+                per_row[2, m], per_row[3, m] = weights[b, i] * left[i], weights[b, i] * right[i]
+                m += 1
+        finished[b] = _simplex(
+            rows[:m], per_row[0, :m], per_row[1, :m], per_row[2, :m], per_row[3, :m], phis[b]
+        )
+
+
+@njit(cache=True, nogil=True)
+def _simplex(rows: Array, kinks: Array, gaps: Array, left: Array, right: Array, phi: Array) -> bool:
+    """Writes the minimiser to `phi`. `gaps` tracks each kink minus its term's prediction."""
+    n, d = rows.shape
+    # Edge j moves the j-th term of the vertex by 1 and the others not at all. A vertex entry of −1
+    # is a coordinate that no term has pinned yet.
+    edges, vertex = np.zeros((d, d)), np.full(d, -1)
+    for j in range(d):
+        edges[j, j] = 1.0
+    # −1 for a term on its left piece, +1 on its right, 0 in the vertex.
+    sides, total = np.empty(n), 0.0
+    for i in range(n):
+        sides[i] = -1.0 if gaps[i] > 0 else 1.0
+        total += right[i] - left[i]
+    speeds, times, order = np.empty(n), np.empty(n), np.empty(n, np.int64)
+    gradient, slopes, stuck = np.empty(d), np.empty((d, 2)), np.zeros(d)
+    done = False
+    for _ in range(1000 + 200 * d):
+        for j in range(d):
+            gradient[j] = 0.0
+        for i in range(n):
+            pull = left[i] if sides[i] < 0 else right[i] * sides[i]
+            for j in range(d):
+                gradient[j] += pull * rows[i, j]
+        edge, way, steepest = -1, 0, -FLAT * total
+        for j in range(d):
+            length, slope = np.sqrt(_dot(edges[j], edges[j])), _dot(gradient, edges[j])
+            slopes[j, 0] = -slope - (left[vertex[j]] if vertex[j] >= 0 else 0.0)
+            slopes[j, 1] = slope + (right[vertex[j]] if vertex[j] >= 0 else 0.0)
+            for side in range(2):
+                # Free coordinates are pinned first, even along a flat edge.
+                merit = slopes[j, side] / length
+                if vertex[j] < 0 and merit <= FLAT * total and stuck[j] != 2 * side - 1:
+                    merit -= 2 * total if stuck[j] != 2 else 0.0
+                if merit < steepest:
+                    edge, way, steepest = j, side, merit
+        if edge < 0:
+            done = True
+            break
+        sign = 2.0 * way - 1
+        count = _kinks_ahead(rows, edges[edge], sign, gaps, sides, speeds, times, order)
+        if count == 0:
+            if vertex[edge] >= 0:
+                break
+            stuck[edge] = sign if stuck[edge] == 0 else 2
+            continue
+        last = _lowest_point(times, order, count, speeds, left, right, -slopes[edge, way])
+        entering, time = order[last], times[last]
+        for k in range(last):
+            sides[order[k]] *= -1
+        for i in range(n):
+            gaps[i] -= time * speeds[i]
+        if vertex[edge] >= 0:
+            sides[vertex[edge]] = sign
+        vertex[edge], sides[entering], gaps[entering] = entering, 0.0, 0.0
+        _exchange(edges, edge, rows[entering])
+    # Twice, so that the second pass removes the rounding that the pivots left in `edges`.
+    for _ in range(2):
+        for j in range(d):
+            if vertex[j] >= 0:
+                _move(phi, kinks[vertex[j]] - _dot(rows[vertex[j]], phi), edges[j])
+    # Go halfway along flat edges, as the median of an even sample does.
+    flats, shift = 0, np.zeros(d)
+    for j in range(d):
+        for side in range(2):
+            if done and vertex[j] >= 0 and slopes[j, side] <= FLAT * total * abs(edges[j, 0]):
+                sign = 2.0 * side - 1
+                count = _kinks_ahead(rows, edges[j], sign, gaps, sides, speeds, times, order)
+                if count > 0:
+                    i = order[_lowest_point(times, order, count, speeds, left, right, 0.0)]
+                    _move(shift, sign * (kinks[i] - _dot(rows[i], phi)) / speeds[i], edges[j])
+                    flats += 1
+    _move(phi, 1 / (flats + 1), shift)
+    return done
+
+
+@njit(cache=True, nogil=True)
+def _dot(a: Array, b: Array) -> float:
+    total = 0.0
+    for j in range(len(a)):
+        total += a[j] * b[j]
+    return total
+
+
+@njit(cache=True, nogil=True)
+def _move(point: Array, length: float, direction: Array) -> None:
+    for j in range(len(point)):
+        point[j] += length * direction[j]
+
+
+@njit(cache=True, nogil=True)
+def _exchange(edges: Array, edge: int, row: Array) -> None:
+    """Update the edges for `row` taking the place of the vertex's term number `edge`."""
+    speed = _dot(row, edges[edge])
+    for k in range(len(row)):
+        edges[edge, k] /= speed
+    for j in range(len(edges)):
+        if j != edge:
+            _move(edges[j], -_dot(row, edges[j]), edges[edge])
+
+
+@njit(cache=True, nogil=True)
+def _kinks_ahead(
+    rows: Array,
+    edge: Array,
+    sign: float,
+    gaps: Array,
+    sides: Array,
+    speeds: Array,
+    times: Array,
+    order: Array,
+) -> int:
+    """Lists the terms whose kinks lie ahead on the edge, with when each is reached."""
+    count, still = 0, 1e-10 * np.sqrt(_dot(edge, edge))
+    for i in range(len(rows)):
+        speed = 0.0
+        for j in range(len(edge)):
+            speed += rows[i, j] * edge[j]
+        speeds[i] = speed = sign * speed
+        if speed * sides[i] < -still:
+            times[count], order[count] = max(gaps[i] / speed, 0.0), i
+            count += 1
+    return count
+
+
+@njit(cache=True, nogil=True)
+def _lowest_point(
+    times: Array, order: Array, count: int, speeds: Array, left: Array, right: Array, fall: float
+) -> int:
+    """Weighted quickselect: the place of the kink that ends the fall, with earlier ones before."""
+    low, high = 0, count - 1
+    # Rounding must not carry the search across a flat stretch.
+    fall *= 1 - 1e-12
+    while low < high:
+        pivot, a, b = times[(low + high) // 2], low - 1, high + 1
+        while True:
+            a, b = a + 1, b - 1
+            while times[a] < pivot:
+                a += 1
+            while times[b] > pivot:
+                b -= 1
+            if a >= b:
+                break
+            times[a], times[b], order[a], order[b] = times[b], times[a], order[b], order[a]
+        rise = 0.0
+        for k in range(low, b + 1):
+            rise += (right[order[k]] - left[order[k]]) * abs(speeds[order[k]])
+        if rise >= fall:
+            high = b
+        else:
+            low, fall = b + 1, fall - rise
+    return low

@@ -1,0 +1,81 @@
+"""Minimisers of differentiable convex losses, for a whole stack of weightings at once."""
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.losses.base import Loss, Terms
+
+MOST_STEPS = 200
+MOST_TRIALS = 80
+#: Newton's method stops when the gradient is this small beside the terms that cancel in it.
+TOLERANCE = 1e-10
+
+
+def least_squares(loss: Loss, terms: Terms, weights: Array, seed: int) -> tuple[Array, Array]:
+    inverses = np.linalg.pinv(_grams(terms.design, weights), rcond=1e-14, hermitian=True)
+    pulls = (weights * (terms.y - terms.offset)) @ terms.design
+    return np.einsum("bjk,bk->bj", inverses, pulls), np.ones(len(weights), dtype=bool)
+
+
+def newton(loss: Loss, terms: Terms, weights: Array, seed: int) -> tuple[Array, Array]:
+    """Damped Newton steps from φ = 0. Each weighting drops out as it converges."""
+    y, design, offset, _ = terms
+    phis = np.zeros((len(weights), design.shape[1]))
+    converged = np.zeros(len(weights), dtype=bool)
+    live = np.arange(len(weights))
+    for _ in range(MOST_STEPS):
+        u = offset + phis[live] @ design.T
+        pulls = weights[live] * loss.gradient(y, u)
+        bends = weights[live] * loss.curvature(y, u)
+        gradients = pulls @ design
+        # The second term is the gradient that rounding u alone would cause.
+        noise = (TOLERANCE * np.abs(pulls) + 1e-15 * np.abs(bends * u)).sum(axis=1)
+        going = np.abs(gradients).max(axis=1) > noise
+        converged[live[~going]] = True
+        live, u, pulls, bends, gradients = (a[going] for a in (live, u, pulls, bends, gradients))
+        if not live.size:
+            break
+        directions = _directions(_grams(design, bends), gradients)
+        along = directions @ design.T
+        lengths = _line_search(loss, y, u, along, weights[live], (pulls * along).sum(axis=1))
+        phis[live] += lengths[:, None] * directions
+    return phis, converged
+
+
+def _grams(design: Array, weights: Array) -> Array:
+    """Σᵢ wᵢ fᵢ fᵢᵀ for each row of weights."""
+    return np.stack([weights @ (design * column[:, None]) for column in design.T], axis=1)
+
+
+def _directions(hessians: Array, gradients: Array) -> Array:
+    """Newton's directions. Where the loss is straight, as Huber's is far out, they go downhill."""
+    sizes, axes = np.linalg.eigh(hessians)
+    largest = np.abs(sizes).max(axis=1, keepdims=True)
+    floor = np.where(largest > 0, 1e-10 * largest, np.abs(gradients).max(axis=1, keepdims=True))
+    along_axes = np.einsum("bjk,bj->bk", axes, gradients) / np.maximum(np.abs(sizes), floor)
+    return -np.einsum("bjk,bk->bj", axes, along_axes)
+
+
+def _line_search(
+    loss: Loss, y: Array, u: Array, along: Array, weights: Array, slopes: Array
+) -> Array:
+    """Step lengths at which most of the downhill slope has gone.
+
+    It brackets the slope's zero, which stays accurate after the loss itself has stopped changing.
+    """
+    lengths = np.ones(len(u))
+    low, high = np.zeros(len(u)), np.full(len(u), np.inf)
+    live = np.arange(len(u))
+    for _ in range(MOST_TRIALS):
+        trial = u[live] + lengths[live, None] * along[live]
+        left = (weights[live] * loss.gradient(y, trial) * along[live]).sum(axis=1) / slopes[live]
+        going = ~((left > -0.01) & (left < 0.4))
+        live, short = live[going], left[going] > 0
+        if not live.size:
+            return lengths
+        low[live[short]], high[live[~short]] = lengths[live[short]], lengths[live[~short]]
+        below, above = low[live], high[live]
+        between = np.where(below > 0, (below + above) / 2, above / 8)
+        lengths[live] = np.where(np.isinf(above), 8 * below, between)
+    lengths[live] = low[live]
+    return lengths

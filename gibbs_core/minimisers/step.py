@@ -1,0 +1,223 @@
+"""Minimisers of losses that count mistakes.
+
+Along any line the loss is a staircase, which one sort reveals. That settles one dimension. In more,
+the terms' hyperplanes cut space into cells of constant loss. Every cell touches a line in which
+d − 1 hyperplanes meet, so sweeping all those lines is exact. The problem is NP-hard in d, and where
+there are too many lines an annealed search takes over.
+"""
+
+from math import comb
+
+import numpy as np
+from numba import njit
+
+from gibbs_core.arrays import Array
+from gibbs_core.losses.base import Loss, Terms
+from gibbs_core.minimisers.kinked import _dot, _move, descend
+
+#: The most terms that the exact method may sort, over all its lines, for one weighting.
+EXACT_BUDGET = 2_000_000
+#: Terms that the search sorts for one weighting.
+SEARCH_BUDGET = 400_000
+#: A stack of weightings shares this many budgets.
+SHARED_BUDGETS = 12
+#: Jumps this close, beside their size, are one jump that rounding has split.
+TIED = 1e-11
+
+
+def solve(loss: Loss, terms: Terms, weights: Array, seed: int) -> tuple[Array, Array]:
+    y, design, offset, _ = terms
+    d = design.shape[1]
+    rises = _rises(loss, y)
+    share = min(1.0, SHARED_BUDGETS / len(weights))
+    rng = np.random.default_rng(seed)
+    phis, exact = np.zeros((len(weights), d)), np.zeros(len(weights), dtype=bool)
+    for b, row in enumerate(weights):
+        used = row > 0
+        n = int(used.sum())
+        cut = (design[used], offset[used], (rises * row)[used])
+        if d == 1 or (d <= n and comb(n, d - 1) * n <= share * EXACT_BUDGET):
+            exact[b] = _visit_every_line(*cut, phis[b])
+        if not exact[b]:
+            phis[b], exact[b] = _search(*cut, int(share * SEARCH_BUDGET / n), rng)
+    return phis, exact
+
+
+def least_intervals(loss: Loss, terms: Terms) -> tuple[tuple[float, float], ...]:
+    """Every interval on which a scalar θ has the least loss, from left to right."""
+    y, design, offset, weights = (column[terms.weights > 0] for column in terms)
+    edges, levels = _staircase(design, offset, _rises(loss, y) * weights, np.zeros(1), np.ones(1))
+    least = levels <= levels.min() + TIED * weights.sum()
+    ends = edges[np.flatnonzero(np.diff(least, prepend=False, append=False))] + 0.0
+    return tuple((float(low), float(high)) for low, high in ends.reshape(-1, 2))
+
+
+def _rises(loss: Loss, y: Array) -> Array:
+    """What each term's loss gains as u passes from below 0 to above."""
+    return loss.values(y, np.ones_like(y)) - loss.values(y, -np.ones_like(y))
+
+
+def _search(
+    design: Array, offset: Array, rises: Array, sweeps: int, rng: np.random.Generator
+) -> tuple[Array, bool]:
+    """The best cell met by annealing from the hinge fit. It is exact if it makes no mistake."""
+    n, d = design.shape
+    margin = 0.01 * (np.median(np.abs(offset)) or 1.0)
+    kinks = -offset - margin * np.sign(rises)
+    phi = descend(design, kinks, np.minimum(rises, 0), np.maximum(rises, 0), np.ones((1, n)))[0][0]
+    sweeps = min(max(sweeps, 12), 600 * d)
+    heat = np.abs(rises).mean() * np.linspace(0.5, 0.0, sweeps)
+    mistakes = _anneal(design, offset, rises, phi, heat, int(rng.integers(2**31)))
+    return phi, mistakes == 0
+
+
+@njit(cache=True, nogil=True)
+def _staircase(
+    design: Array, offset: Array, rises: Array, point: Array, direction: Array
+) -> tuple[Array, Array]:
+    """The loss along point + t·direction, as k + 1 edges in t and the k levels between them.
+
+    A term whose hyperplane holds the whole line counts as right.
+    """
+    n, d = design.shape
+    times, jumps = np.empty(n), np.empty(n)
+    count, level = 0, 0.0
+    for i in range(n):
+        u, speed, size, reach = offset[i], 0.0, abs(offset[i]), 0.0
+        for j in range(d):
+            u, speed = u + design[i, j] * point[j], speed + design[i, j] * direction[j]
+            size, reach = size + abs(design[i, j] * point[j]), reach + abs(design[i, j])
+        if abs(speed) > TIED * reach:
+            times[count], jumps[count] = -u / speed, rises[i] if speed > 0 else -rises[i]
+            level += max(-jumps[count], 0.0)
+            count += 1
+        elif abs(u) > TIED * size and u * rises[i] > 0:
+            level += abs(rises[i])
+    edges, levels = np.empty(count + 2), np.empty(count + 1)
+    edges[0], levels[0], k = -np.inf, level, 0
+    near = TIED * np.sqrt(_dot(point, point))
+    for i in np.argsort(times[:count]):
+        if times[i] - edges[k] > near + (TIED if d > 1 else 1e-15) * abs(times[i]):
+            k += 1
+            edges[k] = times[i]
+        level += jumps[i]
+        levels[k] = level
+    edges[k + 1] = np.inf
+    return edges[: k + 2], levels[: k + 1]
+
+
+@njit(cache=True, nogil=True)
+def _inside(edges: Array, first: int, last: int, share: float) -> float:
+    """A point `share` of the way across some steps. An endless step is given the usual width."""
+    jumps = len(edges) - 2
+    if jumps == 0:
+        return 0.0
+    usual = (edges[jumps] - edges[1]) / (jumps - 1) if jumps > 1 else max(abs(edges[1]), 1.0)
+    low = edges[first] if first > 0 else edges[1] - usual
+    high = edges[last + 1] if last < jumps else edges[jumps] + usual
+    return low + share * (high - low)
+
+
+@njit(cache=True, nogil=True)
+def _sweep(design: Array, offset: Array, rises: Array, point: Array, direction: Array) -> float:
+    """Moves `point` to the middle of the widest stretch of least loss, and returns that loss."""
+    edges, levels = _staircase(design, offset, rises, point, direction)
+    least, most = np.inf, 0.0
+    for level in levels:
+        least, most = min(least, level), max(most, level)
+    widest, length, first = -1.0, 0.0, 0
+    for k in range(len(levels)):
+        if levels[k] > least + TIED * most:
+            first = k + 1
+        elif k + 1 == len(levels) or levels[k + 1] > least + TIED * most:
+            # A bounded stretch is preferred, because its middle means something.
+            width = edges[k + 1] - edges[first]
+            width = width if width < np.inf else 0.0
+            if width > widest * (1 + 1e-9):
+                widest, length = width, _inside(edges, first, k, 0.5)
+    _move(point, length, direction)
+    return least
+
+
+@njit(cache=True, nogil=True)
+def _visit_every_line(design: Array, offset: Array, rises: Array, best: Array) -> bool:
+    """Writes a point of the best cell to `best`. False if no d − 1 hyperplanes meet in a line."""
+    n, d = design.shape
+    chosen, axes, point = np.arange(d), np.empty((d, d)), np.empty(d)
+    least = np.inf
+    while True:
+        if _meet(design, offset, chosen, axes, point):
+            # Find the best stretch of the line, then leave its hyperplanes one at a time.
+            level = 0.0
+            for j in range(d - 1, -1, -1):
+                if level < least:
+                    level = _sweep(design, offset, rises, point, axes[j])
+            if level < least:
+                least = level * (1 - TIED)
+                for j in range(d):
+                    best[j] = point[j]
+        k = d - 2
+        while k >= 0 and chosen[k] == n - d + 1 + k:
+            k -= 1
+        if k < 0:
+            return least < np.inf
+        chosen[k] += 1
+        for j in range(k + 1, d - 1):
+            chosen[j] = chosen[j - 1] + 1
+
+
+@njit(cache=True, nogil=True)
+def _meet(design: Array, offset: Array, chosen: Array, axes: Array, point: Array) -> bool:
+    """Finds a point on the first d − 1 chosen hyperplanes, and orthonormal axes by Gram–Schmidt.
+
+    Axis j stays within the hyperplanes before j, so the last runs along their line.
+    """
+    d = len(point)
+    for j in range(d):
+        point[j] = 0.0
+    for j in range(d):
+        for k in range(d):
+            # The last axis starts from a direction that no data are likely to be parallel to.
+            axes[j, k] = design[chosen[j], k] if j < d - 1 else np.cos(k * k + 1.0)
+        before = np.sqrt(_dot(axes[j], axes[j]))
+        for k in range(2 * j):
+            _move(axes[j], -_dot(axes[j], axes[k % j]), axes[k % j])
+        length = np.sqrt(_dot(axes[j], axes[j]))
+        if length <= 1e-9 * before:
+            return False
+        for k in range(d):
+            axes[j, k] /= length
+        if j < d - 1:
+            _move(point, -(offset[chosen[j]] + _dot(design[chosen[j]], point)) / length, axes[j])
+    return True
+
+
+@njit(cache=True, nogil=True)
+def _anneal(
+    design: Array, offset: Array, rises: Array, best: Array, heat: Array, seed: int
+) -> float:
+    """Hops along random lines to a step chosen by exp(−loss/heat). Keeps the best in `best`."""
+    np.random.seed(seed)  # noqa: NPY002 - numba keeps this generator private to the thread.
+    n, d = design.shape
+    point, direction, least = best.copy(), np.empty(d), np.inf
+    for temperature in heat:
+        # A term's own features point across its hyperplane, and move a spline only near that term.
+        row, blur = int(n * np.random.random()), np.random.random() ** 2  # noqa: NPY002
+        for j in range(d):
+            direction[j] = design[row, j] * (1 - blur) + 4 * blur * (np.random.random() - 0.5)  # noqa: NPY002
+        edges, levels = _staircase(design, offset, rises, point, direction)
+        lowest, chosen, score = 0, 0, np.inf
+        for k in range(len(levels)):
+            lowest = k if levels[k] < levels[lowest] else lowest
+        for k in range(len(levels)):
+            if levels[k] <= levels[lowest] + 8 * temperature:
+                noisy = levels[k] + temperature * np.log(-np.log(np.random.random()))  # noqa: NPY002
+                chosen, score = (k, noisy) if noisy < score else (chosen, score)
+        if levels[lowest] < least:
+            least = levels[lowest] * (1 - TIED)
+            for j in range(d):
+                best[j] = point[j] + _inside(edges, lowest, lowest, 0.5) * direction[j]
+            if least <= 1e-9 * heat[0]:
+                return 0.0
+        _move(point, _inside(edges, chosen, chosen, 0.1 + 0.8 * np.random.random()), direction)  # noqa: NPY002
+    return least

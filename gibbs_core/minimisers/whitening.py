@@ -1,0 +1,23 @@
+"""Coordinates in which the features are orthonormal, so that no solver sees their units."""
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.losses.base import Terms
+
+#: Directions this much weaker than the strongest are rounding error in dependent features.
+RANK_TOLERANCE = 1e-12
+
+
+def whiten(terms: Terms, origin: Array) -> tuple[Terms, Array]:
+    """The terms of positive weight as a function of φ, and `back` with θ = origin + back @ φ.
+
+    φ has one coordinate for each independent feature, so `back` is (d, rank).
+    """
+    y, design, offset, weights = (column[terms.weights > 0] for column in terms)
+    sizes = np.abs(design).max(axis=0)
+    sizes[sizes == 0] = 1.0
+    _, strengths, axes = np.linalg.svd(np.linalg.qr(design / sizes, mode="r"), full_matrices=False)
+    kept = strengths > RANK_TOLERANCE * strengths[0]
+    back = axes[kept].T / strengths[kept] / sizes[:, None] * np.sqrt(len(y))
+    return Terms(y, design @ back, offset + design @ origin, weights), back

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gibbs_core.arrays import Array
 from gibbs_core.errors import GibbsError
@@ -11,6 +12,8 @@ from gibbs_core.problem import Problem
 
 #: Resamples are solved in batches of about this many weights, which bounds memory and waiting.
 BATCH = 200_000
+#: The share of a single fit's effort that each resample gets, where a step loss needs a limit.
+EFFORT = 0.02
 
 
 def resample_counts(n: int, resamples: int, seed: int | np.random.Generator) -> Array:
@@ -28,23 +31,27 @@ def repeats(problem: Problem) -> Array:
 
 def bootstrap(problem: Problem, resamples: int = 500, seed: int = 0) -> Array:
     """(resamples, d): the minimiser of each resample."""
-    return np.concatenate(list(bootstrap_batches(problem, resamples, seed)))
+    return np.concatenate([thetas for thetas, _ in bootstrap_batches(problem, resamples, seed)])
 
 
-def bootstrap_batches(problem: Problem, resamples: int = 500, seed: int = 0) -> Iterator[Array]:
-    """The rows of `bootstrap`, a batch at a time."""
+def bootstrap_batches(
+    problem: Problem, resamples: int = 500, seed: int = 0
+) -> Iterator[tuple[Array, NDArray[np.bool_]]]:
+    """The rows of `bootstrap` a batch at a time, with whether each is an exact minimiser."""
     if resamples < 1:
         raise GibbsError(f"The bootstrap needs at least one resample, not {resamples}.")
-    rng, loss = np.random.default_rng(seed), problem.loss
+    rng, loss, terms = np.random.default_rng(seed), problem.loss, problem.terms
     start = minimise(problem, seed).theta
-    size = max(1, min(100, BATCH // (problem.n * problem.d)))
+    size = max(1, min(50, BATCH // (problem.n * problem.d)))
     for done in range(0, resamples, size):
         factors = _factors(problem, min(size, resamples - done), rng)
         if loss.additive:
-            yield solve(loss, problem.terms, factors * problem.terms.weights, start, seed)[0]
+            yield solve(loss, terms, factors * terms.weights, start, seed, EFFORT)
         else:
-            stack = (problem.reweighted(row).terms for row in factors)
-            yield np.array([solve(loss, t, t.weights[None], start, seed)[0][0] for t in stack])
+            each = (problem.reweighted(row).terms for row in factors)
+            solved = [solve(loss, one, one.weights[None], start, seed, EFFORT) for one in each]
+            thetas, exact = map(np.concatenate, zip(*solved, strict=True))
+            yield thetas, exact
 
 
 def _factors(problem: Problem, resamples: int, rng: np.random.Generator) -> Array:

@@ -10,6 +10,7 @@ from numba import njit
 
 from gibbs_core.arrays import Array
 from gibbs_core.losses.base import Loss, Terms
+from gibbs_core.minimisers.vectors import dot, move
 
 #: Kinks are moved by this share of their distance, since ties can make the simplex method cycle.
 #: The answer is then read from the unmoved kinks of the final vertex.
@@ -18,7 +19,7 @@ JITTER = 1e-11
 FLAT = 1e-12
 
 
-def solve(loss: Loss, terms: Terms, weights: Array, seed: int) -> tuple[Array, Array]:
+def solve(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, Array]:
     where, left, right = loss.kink(terms.y)
     return descend(terms.design, where - terms.offset, left, right, weights)
 
@@ -28,7 +29,7 @@ def descend(
 ) -> tuple[Array, Array]:
     """For each row of weights, the φ of least loss, and whether the simplex method finished.
 
-    Term i has slope `left[i]` ≤ 0 while design[i] @ φ is below `kinks[i]`, and `right[i]` ≥ 0 above.
+    Term i has slope `left[i]` ≤ 0 where design[i] @ φ < `kinks[i]`, and `right[i]` ≥ 0 beyond.
     """
     sizes = np.abs(kinks)
     typical = np.median(sizes[sizes > 1e-13 * sizes.mean()]) if sizes.any() else 1.0
@@ -93,7 +94,7 @@ def _simplex(rows: Array, kinks: Array, gaps: Array, left: Array, right: Array, 
                 gradient[j] += pull * rows[i, j]
         edge, way, steepest = -1, 0, -FLAT * total
         for j in range(d):
-            length, slope = np.sqrt(_dot(edges[j], edges[j])), _dot(gradient, edges[j])
+            length, slope = np.sqrt(dot(edges[j], edges[j])), dot(gradient, edges[j])
             slopes[j, 0] = -slope - (left[vertex[j]] if vertex[j] >= 0 else 0.0)
             slopes[j, 1] = slope + (right[vertex[j]] if vertex[j] >= 0 else 0.0)
             for side in range(2):
@@ -127,7 +128,7 @@ def _simplex(rows: Array, kinks: Array, gaps: Array, left: Array, right: Array, 
     for _ in range(2):
         for j in range(d):
             if vertex[j] >= 0:
-                _move(phi, kinks[vertex[j]] - _dot(rows[vertex[j]], phi), edges[j])
+                move(phi, kinks[vertex[j]] - dot(rows[vertex[j]], phi), edges[j])
     # Go halfway along flat edges, as the median of an even sample does.
     flats, shift = 0, np.zeros(d)
     for j in range(d):
@@ -137,35 +138,21 @@ def _simplex(rows: Array, kinks: Array, gaps: Array, left: Array, right: Array, 
                 count = _kinks_ahead(rows, edges[j], sign, gaps, sides, speeds, times, order)
                 if count > 0:
                     i = order[_lowest_point(times, order, count, speeds, left, right, 0.0)]
-                    _move(shift, sign * (kinks[i] - _dot(rows[i], phi)) / speeds[i], edges[j])
+                    move(shift, sign * (kinks[i] - dot(rows[i], phi)) / speeds[i], edges[j])
                     flats += 1
-    _move(phi, 1 / (flats + 1), shift)
+    move(phi, 1 / (flats + 1), shift)
     return done
-
-
-@njit(cache=True, nogil=True)
-def _dot(a: Array, b: Array) -> float:
-    total = 0.0
-    for j in range(len(a)):
-        total += a[j] * b[j]
-    return total
-
-
-@njit(cache=True, nogil=True)
-def _move(point: Array, length: float, direction: Array) -> None:
-    for j in range(len(point)):
-        point[j] += length * direction[j]
 
 
 @njit(cache=True, nogil=True)
 def _exchange(edges: Array, edge: int, row: Array) -> None:
     """Update the edges for `row` taking the place of the vertex's term number `edge`."""
-    speed = _dot(row, edges[edge])
+    speed = dot(row, edges[edge])
     for k in range(len(row)):
         edges[edge, k] /= speed
     for j in range(len(edges)):
         if j != edge:
-            _move(edges[j], -_dot(row, edges[j]), edges[edge])
+            move(edges[j], -dot(row, edges[j]), edges[edge])
 
 
 @njit(cache=True, nogil=True)
@@ -180,7 +167,7 @@ def _kinks_ahead(
     order: Array,
 ) -> int:
     """Lists the terms whose kinks lie ahead on the edge, with when each is reached."""
-    count, still = 0, 1e-10 * np.sqrt(_dot(edge, edge))
+    count, still = 0, 1e-10 * np.sqrt(dot(edge, edge))
     for i in range(len(rows)):
         speed = 0.0
         for j in range(len(edge)):

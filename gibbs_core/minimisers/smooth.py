@@ -11,18 +11,20 @@ MOST_TRIALS = 80
 TOLERANCE = 1e-10
 
 
-def least_squares(loss: Loss, terms: Terms, weights: Array, seed: int) -> tuple[Array, Array]:
+def least_squares(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, Array]:
     inverses = np.linalg.pinv(_grams(terms.design, weights), rcond=1e-14, hermitian=True)
     pulls = (weights * (terms.y - terms.offset)) @ terms.design
     return np.einsum("bjk,bk->bj", inverses, pulls), np.ones(len(weights), dtype=bool)
 
 
-def newton(loss: Loss, terms: Terms, weights: Array, seed: int) -> tuple[Array, Array]:
+def newton(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, Array]:
     """Damped Newton steps from φ = 0. Each weighting drops out as it converges."""
     y, design, offset, _ = terms
     phis = np.zeros((len(weights), design.shape[1]))
     converged = np.zeros(len(weights), dtype=bool)
     live = np.arange(len(weights))
+    # Without this floor, a loss with no minimum would be followed until it underflowed.
+    floors = 1e-15 * np.abs(weights * loss.gradient(y, offset)).sum(axis=1)
     for _ in range(MOST_STEPS):
         u = offset + phis[live] @ design.T
         pulls = weights[live] * loss.gradient(y, u)
@@ -30,7 +32,7 @@ def newton(loss: Loss, terms: Terms, weights: Array, seed: int) -> tuple[Array, 
         gradients = pulls @ design
         # The second term is the gradient that rounding u alone would cause.
         noise = (TOLERANCE * np.abs(pulls) + 1e-15 * np.abs(bends * u)).sum(axis=1)
-        going = np.abs(gradients).max(axis=1) > noise
+        going = np.abs(gradients).max(axis=1) > noise + floors[live]
         converged[live[~going]] = True
         live, u, pulls, bends, gradients = (a[going] for a in (live, u, pulls, bends, gradients))
         if not live.size:

@@ -3,19 +3,23 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gibbs_core.arrays import Array
+from gibbs_core.dataset import Response
 from gibbs_core.losses.base import Loss, Shape, Terms
 from gibbs_core.minimisers import kinked, smooth, step
+from gibbs_core.minimisers.degeneracy import dependent_features, separable
 from gibbs_core.minimisers.whitening import whiten
 from gibbs_core.problem import Problem
 
-SOLVERS = {
+CONVEX_SOLVERS = {
     Shape.QUADRATIC: smooth.least_squares,
     Shape.SMOOTH: smooth.newton,
     Shape.KINKED: kinked.solve,
-    Shape.STEP: step.solve,
 }
+#: Newton's method runs well past this margin on separable classes, so smaller ones need no check.
+SUSPECT_MARGIN = 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,21 +32,85 @@ class Minimiser:
     intervals: tuple[tuple[float, float], ...] = ()
     #: False if θ can move any distance at no cost: dependent features, or separable classes.
     identified: bool = True
-    #: A sentence for the user, when `theta` is not the one exact minimiser.
+    #: A sentence for the user, when `theta` is not an exact, identified minimiser.
     note: str = ""
 
 
 def minimise(problem: Problem, seed: int = 0) -> Minimiser:
+    """The θ of least total loss, or the middle of a flat stretch of them.
+
+    A proper prior gives a posterior even where the data fix no minimiser, so that is reported in
+    the result and not raised. `seed` matters only where the answer comes from a search.
+    """
     loss, terms = problem.loss, problem.terms
-    thetas, exact = solve(loss, terms, terms.weights[None], np.zeros(problem.d), seed)
-    intervals = (
-        step.least_intervals(loss, terms) if loss.shape is Shape.STEP and problem.d == 1 else ()
-    )
-    return Minimiser(thetas[0], float(problem.total_loss(thetas[0])), bool(exact[0]), intervals)
+    (theta,), (exact,) = solve(loss, terms, terms.weights[None], np.zeros(problem.d), seed)
+    if exact and loss.shape in CONVEX_SOLVERS:
+        # Tolerances are relative to the residuals at the start, which are now as small as can be.
+        (theta,), (exact,) = solve(loss, terms, terms.weights[None], theta, seed)
+    scalar_step = loss.shape is Shape.STEP and problem.d == 1
+    intervals = step.least_intervals(loss, terms) if scalar_step else ()
+    loose = _why_unidentified(problem, intervals)
+    note = loose or ("" if exact else _why_inexact(problem))
+    total = float(problem.total_loss(theta))
+    return Minimiser(theta, total, bool(exact), intervals, not loose, note)
 
 
-def solve(loss: Loss, terms: Terms, weights: Array, start: Array, seed: int) -> tuple[Array, Array]:
-    """The minimiser for each row of `weights` (B, terms), and whether it is exact."""
+def solve(
+    loss: Loss, terms: Terms, weights: Array, start: Array, seed: int, effort: float = 1.0
+) -> tuple[Array, NDArray[np.bool_]]:
+    """The minimiser for each row of `weights` (B, terms), and whether it is exact.
+
+    `effort` scales the work allowed for a step loss in several dimensions.
+    """
     white, back = whiten(terms, start)
-    steps, exact = SOLVERS[loss.shape](loss, white, weights[:, terms.weights > 0], seed)
-    return start + steps @ back.T, exact
+    weights = weights[:, terms.weights > 0]
+    if not back.size:
+        return np.tile(start, (len(weights), 1)), np.ones(len(weights), dtype=bool)
+    if loss.shape is Shape.STEP:
+        phis, exact = step.solve(loss, white, weights, seed, effort)
+    else:
+        phis, exact = CONVEX_SOLVERS[loss.shape](loss, white, weights)
+    if loss.shape is Shape.SMOOTH and loss.response is Response.CLASS:
+        margins = np.abs(white.offset + phis @ white.design.T).max(axis=1)
+        for b in np.flatnonzero(margins > SUSPECT_MARGIN):
+            exact[b] &= not separable(white._replace(weights=weights[b]))
+    return start + phis @ back.T, exact.astype(bool)
+
+
+def _why_unidentified(problem: Problem, intervals: tuple[tuple[float, float], ...]) -> str:
+    rows = int(np.count_nonzero(problem.terms.weights))
+    if rows < problem.d:
+        return (
+            f"There are more features ({problem.d:,}) than rows ({rows:,}), so many values of θ "
+            "fit equally well: use fewer features or more data."
+        )
+    if dependent := [problem.names[j] for j in dependent_features(problem.terms)]:
+        listed = ", ".join(dependent[:4]) + (" and others" if len(dependent) > 4 else "")
+        cause = (
+            f"The feature {listed} is zero in every row"
+            if len(dependent) == 1
+            else f"The features {listed} are linearly dependent"
+        )
+        return f"{cause}, so many values of θ fit equally well: use fewer features."
+    if problem.loss.response is Response.CLASS and separable(problem.terms):
+        used = problem.y[problem.weights > 0]
+        cause = "The classes are separable" if np.ptp(used) else "Only one class is present"
+        return (
+            f"{cause}, so θ can grow without end and never lose: "
+            "use more data or fewer features, or rely on a proper prior."
+        )
+    if intervals and all(np.isinf(pair).any() for pair in intervals):
+        return (
+            "No value within the data beats calling every row the same class, "
+            "so the least loss continues without end."
+        )
+    return ""
+
+
+def _why_inexact(problem: Problem) -> str:
+    if problem.loss.shape is Shape.STEP:
+        return (
+            f"With {problem.d} parameters and {problem.n:,} rows there are too many rules to try "
+            "them all, so the estimate is the best that a search found."
+        )
+    return "The estimate is the best that a search found, and a smaller loss may exist."

@@ -13,33 +13,33 @@ from numba import njit
 
 from gibbs_core.arrays import Array
 from gibbs_core.losses.base import Loss, Terms
-from gibbs_core.minimisers.kinked import _dot, _move, descend
+from gibbs_core.minimisers.kinked import descend
+from gibbs_core.minimisers.vectors import dot, move
 
 #: The most terms that the exact method may sort, over all its lines, for one weighting.
 EXACT_BUDGET = 2_000_000
 #: Terms that the search sorts for one weighting.
-SEARCH_BUDGET = 400_000
-#: A stack of weightings shares this many budgets.
-SHARED_BUDGETS = 12
+SEARCH_BUDGET = 1_500_000
 #: Jumps this close, beside their size, are one jump that rounding has split.
 TIED = 1e-11
 
 
-def solve(loss: Loss, terms: Terms, weights: Array, seed: int) -> tuple[Array, Array]:
+def solve(
+    loss: Loss, terms: Terms, weights: Array, seed: int, effort: float
+) -> tuple[Array, Array]:
     y, design, offset, _ = terms
     d = design.shape[1]
     rises = _rises(loss, y)
-    share = min(1.0, SHARED_BUDGETS / len(weights))
     rng = np.random.default_rng(seed)
     phis, exact = np.zeros((len(weights), d)), np.zeros(len(weights), dtype=bool)
     for b, row in enumerate(weights):
         used = row > 0
         n = int(used.sum())
         cut = (design[used], offset[used], (rises * row)[used])
-        if d == 1 or (d <= n and comb(n, d - 1) * n <= share * EXACT_BUDGET):
+        if d == 1 or (d <= n and comb(n, d - 1) * n <= effort * EXACT_BUDGET):
             exact[b] = _visit_every_line(*cut, phis[b])
         if not exact[b]:
-            phis[b], exact[b] = _search(*cut, int(share * SEARCH_BUDGET / n), rng)
+            phis[b], exact[b] = _search(*cut, int(effort * SEARCH_BUDGET / n), rng)
     return phis, exact
 
 
@@ -67,7 +67,7 @@ def _search(
     phi = descend(design, kinks, np.minimum(rises, 0), np.maximum(rises, 0), np.ones((1, n)))[0][0]
     sweeps = min(max(sweeps, 12), 600 * d)
     heat = np.abs(rises).mean() * np.linspace(0.5, 0.0, sweeps)
-    mistakes = _anneal(design, offset, rises, phi, heat, int(rng.integers(2**31)))
+    mistakes = _anneal(design, offset, rises, phi, heat, rng)
     return phi, mistakes == 0
 
 
@@ -95,7 +95,7 @@ def _staircase(
             level += abs(rises[i])
     edges, levels = np.empty(count + 2), np.empty(count + 1)
     edges[0], levels[0], k = -np.inf, level, 0
-    near = TIED * np.sqrt(_dot(point, point))
+    near = TIED * np.sqrt(dot(point, point))
     for i in np.argsort(times[:count]):
         if times[i] - edges[k] > near + (TIED if d > 1 else 1e-15) * abs(times[i]):
             k += 1
@@ -135,7 +135,7 @@ def _sweep(design: Array, offset: Array, rises: Array, point: Array, direction: 
             width = width if width < np.inf else 0.0
             if width > widest * (1 + 1e-9):
                 widest, length = width, _inside(edges, first, k, 0.5)
-    _move(point, length, direction)
+    move(point, length, direction)
     return least
 
 
@@ -179,39 +179,38 @@ def _meet(design: Array, offset: Array, chosen: Array, axes: Array, point: Array
         for k in range(d):
             # The last axis starts from a direction that no data are likely to be parallel to.
             axes[j, k] = design[chosen[j], k] if j < d - 1 else np.cos(k * k + 1.0)
-        before = np.sqrt(_dot(axes[j], axes[j]))
+        before = np.sqrt(dot(axes[j], axes[j]))
         for k in range(2 * j):
-            _move(axes[j], -_dot(axes[j], axes[k % j]), axes[k % j])
-        length = np.sqrt(_dot(axes[j], axes[j]))
+            move(axes[j], -dot(axes[j], axes[k % j]), axes[k % j])
+        length = np.sqrt(dot(axes[j], axes[j]))
         if length <= 1e-9 * before:
             return False
         for k in range(d):
             axes[j, k] /= length
         if j < d - 1:
-            _move(point, -(offset[chosen[j]] + _dot(design[chosen[j]], point)) / length, axes[j])
+            move(point, -(offset[chosen[j]] + dot(design[chosen[j]], point)) / length, axes[j])
     return True
 
 
 @njit(cache=True, nogil=True)
 def _anneal(
-    design: Array, offset: Array, rises: Array, best: Array, heat: Array, seed: int
+    design: Array, offset: Array, rises: Array, best: Array, heat: Array, rng: np.random.Generator
 ) -> float:
     """Hops along random lines to a step chosen by exp(−loss/heat). Keeps the best in `best`."""
-    np.random.seed(seed)  # noqa: NPY002 - numba keeps this generator private to the thread.
     n, d = design.shape
     point, direction, least = best.copy(), np.empty(d), np.inf
     for temperature in heat:
         # A term's own features point across its hyperplane, and move a spline only near that term.
-        row, blur = int(n * np.random.random()), np.random.random() ** 2  # noqa: NPY002
+        row, blur = int(n * rng.random()), rng.random() ** 2
         for j in range(d):
-            direction[j] = design[row, j] * (1 - blur) + 4 * blur * (np.random.random() - 0.5)  # noqa: NPY002
+            direction[j] = design[row, j] * (1 - blur) + 4 * blur * (rng.random() - 0.5)
         edges, levels = _staircase(design, offset, rises, point, direction)
         lowest, chosen, score = 0, 0, np.inf
         for k in range(len(levels)):
             lowest = k if levels[k] < levels[lowest] else lowest
         for k in range(len(levels)):
             if levels[k] <= levels[lowest] + 8 * temperature:
-                noisy = levels[k] + temperature * np.log(-np.log(np.random.random()))  # noqa: NPY002
+                noisy = levels[k] + temperature * np.log(-np.log(rng.random()))
                 chosen, score = (k, noisy) if noisy < score else (chosen, score)
         if levels[lowest] < least:
             least = levels[lowest] * (1 - TIED)
@@ -219,5 +218,5 @@ def _anneal(
                 best[j] = point[j] + _inside(edges, lowest, lowest, 0.5) * direction[j]
             if least <= 1e-9 * heat[0]:
                 return 0.0
-        _move(point, _inside(edges, chosen, chosen, 0.1 + 0.8 * np.random.random()), direction)  # noqa: NPY002
+        move(point, _inside(edges, chosen, chosen, 0.1 + 0.8 * rng.random()), direction)
     return least

@@ -6,6 +6,9 @@ from gibbs_core.losses.base import Terms
 from gibbs_core.minimisers.kinked import descend
 from gibbs_core.minimisers.whitening import whiten
 
+#: The rows of a large problem that are checked for overlap first.
+SCREEN = 2000
+
 
 def dependent_features(terms: Terms) -> list[int]:
     """The columns that are zero, or are combinations of other columns."""
@@ -18,7 +21,13 @@ def dependent_features(terms: Terms) -> list[int]:
 
 def separable(terms: Terms) -> bool:
     """Whether some θ puts no row on the wrong side of u = 0, and at least one on the right side."""
-    y, design, _, _ = whiten(terms, np.zeros(terms.design.shape[1]))[0]
+    white, _ = whiten(terms, np.zeros(terms.design.shape[1]))
+    y, design, _, _ = white
+    if len(y) > 2 * SCREEN and design.size:
+        # Overlap among some rows settles it, provided that they span every direction.
+        some = Terms(*(column[:: len(y) // SCREEN] for column in white))
+        if not dependent_features(some) and not separable(some):
+            return False
     margins = design * y[:, None]
     # Every negative margin is charged, and so is an average margin below 1.
     rows = np.vstack([margins, margins.mean(axis=0)])

@@ -17,14 +17,19 @@ def least_squares(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, Arra
     return np.einsum("bjk,bk->bj", inverses, pulls), np.ones(len(weights), dtype=bool)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def newton(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, Array]:
-    """Damped Newton steps from φ = 0. Each weighting drops out as it converges."""
+    """Damped Newton steps. Each weighting drops out as it converges.
+
+    A user's loss may bend downwards somewhere. Its minimum is then only local, and not exact.
+    """
     y, design, offset, _ = terms
-    phis = np.zeros((len(weights), design.shape[1]))
+    start = _start(loss, terms)
+    phis = np.tile(start, (len(weights), 1))
     converged = np.zeros(len(weights), dtype=bool)
     live = np.arange(len(weights))
     # Without this floor, a loss with no minimum would be followed until it underflowed.
-    floors = 1e-15 * np.abs(weights * loss.gradient(y, offset)).sum(axis=1)
+    floors = 1e-15 * np.abs(weights * loss.gradient(y, offset + design @ start)).sum(axis=1)
     for _ in range(MOST_STEPS):
         u = offset + phis[live] @ design.T
         pulls = weights[live] * loss.gradient(y, u)
@@ -33,7 +38,7 @@ def newton(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, Array]:
         # The second term is the gradient that rounding u alone would cause.
         noise = (TOLERANCE * np.abs(pulls) + 1e-15 * np.abs(bends * u)).sum(axis=1)
         going = np.abs(gradients).max(axis=1) > noise + floors[live]
-        converged[live[~going]] = True
+        converged[live[~going]] = (bends.min(axis=1) >= -1e-3 * bends.max(axis=1))[~going]
         live, u, pulls, bends, gradients = (a[going] for a in (live, u, pulls, bends, gradients))
         if not live.size:
             break
@@ -41,7 +46,17 @@ def newton(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, Array]:
         along = directions @ design.T
         lengths = _line_search(loss, y, u, along, weights[live], (pulls * along).sum(axis=1))
         phis[live] += lengths[:, None] * directions
+        live = live[lengths > 0]
+        if not live.size:
+            break
     return phis, converged
+
+
+def _start(loss: Loss, terms: Terms) -> Array:
+    """φ = 0 or the least-squares fit, whichever loses less."""
+    y, design, offset, weights = terms
+    starts = np.outer([0, 1], (y - offset) @ design / len(y))
+    return starts[np.nanargmin(loss.values(y, offset + starts @ design.T) @ weights)]
 
 
 def _grams(design: Array, weights: Array) -> Array:

@@ -44,7 +44,7 @@ def minimise(problem: Problem, seed: int = 0) -> Minimiser:
     """
     loss, terms = problem.loss, problem.terms
     (theta,), (exact,) = solve(loss, terms, terms.weights[None], np.zeros(problem.d), seed)
-    if exact and loss.shape in CONVEX_SOLVERS:
+    if exact and loss.response is Response.NUMBER:
         # Tolerances are relative to the residuals at the start, which are now as small as can be.
         (theta,), (exact,) = solve(loss, terms, terms.weights[None], theta, seed)
     scalar_step = loss.shape is Shape.STEP and problem.d == 1

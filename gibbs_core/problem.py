@@ -4,12 +4,42 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numba import float64
 from numpy.typing import ArrayLike
 
 from gibbs_core.arrays import Array, finite_array
 from gibbs_core.dataset import Response
 from gibbs_core.errors import GibbsError
-from gibbs_core.losses.base import Loss, Terms
+from gibbs_core.kernels import LOSS_KERNEL, MATRIX, VECTOR, LossKernel, kernel_loop
+from gibbs_core.losses.base import Loss, Shape, Terms
+
+#: Predictions are formed a tile at a time, small enough to stay in the processor's cache.
+_TILE_ROWS = 1024
+_TILE_THETAS = 16
+
+
+@kernel_loop(LOSS_KERNEL, float64, VECTOR, MATRIX, VECTOR, VECTOR, MATRIX)
+def _total_losses(
+    kernel: LossKernel,
+    parameter: float,
+    y: Array,
+    design: Array,
+    offset: Array,
+    weights: Array,
+    thetas: Array,
+) -> Array:
+    totals = np.zeros(len(thetas))
+    for top in range(0, len(y), _TILE_ROWS):
+        rows = slice(top, top + _TILE_ROWS)
+        columns = np.ascontiguousarray(design[rows].T)
+        tile_y, tile_offset, tile_weights = y[rows], offset[rows], weights[rows]
+        for first in range(0, len(thetas), _TILE_THETAS):
+            fitted = np.dot(thetas[first : first + _TILE_THETAS], columns)
+            for k in range(len(fitted)):
+                totals[first + k] += kernel(
+                    tile_y, tile_offset, fitted[k], tile_weights, 1.0, parameter
+                )
+    return totals
 
 
 class Problem:
@@ -62,10 +92,25 @@ class Problem:
             raise GibbsError(
                 f"{label} loss {'needs a' if self.score is None else 'takes no'} score."
             )
+        if not self.loss.takes_features and (self.d > 1 or (self.features != 1).any()):
+            raise GibbsError(f"{label} loss has one parameter, so leave the features out.")
 
     @cached_property
     def terms(self) -> Terms:
         return self.loss.terms(self)
+
+    @cached_property
+    def compact_terms(self) -> Terms:
+        """Terms with the same total at every θ, as few as can be, and all of positive weight."""
+        terms = self.terms
+        if not terms.weights.all():
+            terms = Terms(*(part[terms.weights > 0] for part in terms))
+        if self.loss.shape is Shape.QUADRATIC and len(terms.y) > self.d + 1:
+            # A rotation keeps a sum of squares, and leaves only d + 1 rows that are not zero.
+            table = np.column_stack([terms.design, terms.y - terms.offset])
+            table = np.linalg.qr(np.sqrt(terms.weights)[:, None] * table, mode="r")
+            terms = Terms(table[:, -1], table[:, :-1], np.zeros(self.d + 1), np.ones(self.d + 1))
+        return Terms(*(np.ascontiguousarray(part, dtype=float) for part in terms))
 
     def reweighted(self, counts: ArrayLike) -> "Problem":
         """The same rows, each taken `counts` times: a bootstrap resample, or a subset."""
@@ -81,7 +126,12 @@ class Problem:
 
     def total_loss(self, thetas: ArrayLike) -> Array:
         """The weighted sum of losses: (..., d) gives (...)."""
-        return self.term_losses(thetas) @ self.terms.weights
+        points = np.asarray(thetas, dtype=float)
+        if points.shape[-1:] != (self.d,):
+            raise GibbsError(f"θ has shape {points.shape}, but there are {self.d} features.")
+        rows = np.ascontiguousarray(points.reshape(-1, self.d))
+        totals = _total_losses(*self.loss.kernel(), *self.compact_terms, rows)
+        return totals.reshape(points.shape[:-1])[()]
 
     def risk(self, thetas: ArrayLike) -> Array:
         """The empirical risk, which is the average loss: (..., d) gives (...)."""

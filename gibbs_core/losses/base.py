@@ -9,6 +9,7 @@ import numpy as np
 from gibbs_core.arrays import Array
 from gibbs_core.components import Component
 from gibbs_core.dataset import Response
+from gibbs_core.kernels import LossKernel
 
 if TYPE_CHECKING:
     from gibbs_core.problem import Problem
@@ -32,8 +33,17 @@ class Terms(NamedTuple):
     weights: Array
 
 
+def _difference_step(y: Array, u: Array, share: float) -> float:
+    """A finite-difference step in the units of the residuals, and clear of rounding in u."""
+    return float(share * (np.mean(np.abs(y - u)) + 1e-4 * np.mean(np.abs(u)))) or share
+
+
 @dataclass(frozen=True)
 class Loss(Component):
+    """A convex loss of your own needs only `values`. Derivatives default to differences."""
+
+    key = "own"
+    label = "Own"
     response: ClassVar[Response] = Response.NUMBER
     shape: ClassVar[Shape] = Shape.SMOOTH
     #: Whether the posterior tends to a normal distribution.
@@ -42,6 +52,10 @@ class Loss(Component):
     takes_features: ClassVar[bool] = True
     #: The values that each coordinate of θ can take.
     bounds: ClassVar[tuple[float, float]] = (-np.inf, np.inf)
+    #: Whether its terms are pairs of rows.
+    pairwise: ClassVar[bool] = False
+    #: Whether a prior that selects features may also reverse the sign of the score.
+    reversible_score: ClassVar[bool] = False
 
     @property
     def additive(self) -> bool:
@@ -61,13 +75,24 @@ class Loss(Component):
         """ℓ(y, u), broadcast."""
         raise NotImplementedError
 
+    def kernel(self) -> tuple[LossKernel, float]:
+        """The sum of `values` along a line, and its parameter. Override it to compile it."""
+        return self._sum_of_values, 0.0
+
+    def _sum_of_values(
+        self, y: Array, u: Array, slope: Array, weights: Array, step: float, _: float
+    ) -> float:
+        return float(self.values(y, u + step * slope) @ weights)
+
     def gradient(self, y: Array, u: Array) -> Array:
         """∂ℓ/∂u, broadcast. Not for a `STEP` loss."""
-        raise NotImplementedError
+        step = _difference_step(y, u, 1e-6)
+        return (self.values(y, u + step) - self.values(y, u - step)) / (2 * step)
 
     def curvature(self, y: Array, u: Array) -> Array:
         """∂²ℓ/∂u², broadcast. For `QUADRATIC` and `SMOOTH` losses."""
-        raise NotImplementedError
+        step = _difference_step(y, u, 1e-4)
+        return (self.gradient(y, u + step) - self.gradient(y, u - step)) / (2 * step)
 
     def kink(self, y: Array) -> tuple[Array, Array, Array]:
         """For a `KINKED` loss: the u at which ℓ is zero and bends, and its slopes either side."""

@@ -1,13 +1,47 @@
 """Convex losses for labels y = ±1."""
 
 from dataclasses import dataclass
+from math import factorial
 
 import numpy as np
 from scipy.special import expit
 
 from gibbs_core.arrays import Array
 from gibbs_core.dataset import Response
+from gibbs_core.kernels import LossKernel, compiled
 from gibbs_core.losses.base import Loss, Shape
+
+_EXP_SERIES = np.array([1 / factorial(k) for k in range(12, -1, -1)])
+_ATANH_SERIES = np.array([1 / k for k in range(27, 0, -2)])
+
+
+@compiled
+def _hinge(y: Array, u: Array, slope: Array, weights: Array, step: float, _: float) -> float:
+    total = 0.0
+    for i in range(len(y)):
+        shortfall = 1 - y[i] * (u[i] + step * slope[i])
+        total += weights[i] * (shortfall if shortfall > 0 else 0.0)
+    return total
+
+
+@compiled
+def _logistic(y: Array, u: Array, slope: Array, weights: Array, step: float, _: float) -> float:
+    """Series stand in for exp and log, whose library calls would stop the loop vectorising."""
+    total = 0.0
+    for i in range(len(y)):
+        margin = y[i] * (u[i] + step * slope[i])
+        x = -abs(margin) / 64 if abs(margin) < 45 else -45 / 64
+        root = 0.0
+        for k in range(len(_EXP_SERIES)):
+            root = root * x + _EXP_SERIES[k]
+        odds = root**64
+        # log(1 + odds) = 2·atanh(ratio), and the ratio is at most ⅓.
+        ratio = odds / (2 + odds)
+        series = 0.0
+        for k in range(len(_ATANH_SERIES)):
+            series = series * (ratio * ratio) + _ATANH_SERIES[k]
+        total += weights[i] * (2 * ratio * series - (margin if margin < 0 else 0.0))
+    return total
 
 
 @dataclass(frozen=True)
@@ -29,6 +63,9 @@ class Hinge(Loss):
 
     def values(self, y: Array, u: Array) -> Array:
         return np.maximum(0.0, 1 - y * u)
+
+    def kernel(self) -> tuple[LossKernel, float]:
+        return _hinge, 0.0
 
     def gradient(self, y: Array, u: Array) -> Array:
         return -y * (y * u < 1)
@@ -55,6 +92,9 @@ class Logistic(Loss):
 
     def values(self, y: Array, u: Array) -> Array:
         return np.logaddexp(0.0, -y * u)
+
+    def kernel(self) -> tuple[LossKernel, float]:
+        return _logistic, 0.0
 
     def gradient(self, y: Array, u: Array) -> Array:
         return -y * expit(-y * u)

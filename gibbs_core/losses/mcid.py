@@ -9,10 +9,19 @@ from gibbs_core.arrays import Array
 from gibbs_core.components import control
 from gibbs_core.dataset import Response
 from gibbs_core.errors import GibbsError
+from gibbs_core.kernels import LossKernel, compiled
 from gibbs_core.losses.base import Loss, Shape, Terms
 
 if TYPE_CHECKING:
     from gibbs_core.problem import Problem
+
+
+@compiled
+def _wrong_side(y: Array, u: Array, slope: Array, weights: Array, step: float, _: float) -> float:
+    total = 0.0
+    for i in range(len(y)):
+        total += weights[i] * ((y[i] > 0) != (u[i] + step * slope[i] > 0))
+    return total
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,9 @@ class Mcid(Loss):
 
     def values(self, y: Array, u: Array) -> Array:
         return ((y > 0) != (u > 0)).astype(float)
+
+    def kernel(self) -> tuple[LossKernel, float]:
+        return _wrong_side, 0.0
 
     def terms(self, problem: "Problem") -> Terms:
         y, features, score, weights = super().terms(problem)

@@ -7,7 +7,36 @@ import numpy as np
 from gibbs_core.arrays import Array
 from gibbs_core.components import control
 from gibbs_core.errors import GibbsError
+from gibbs_core.kernels import LossKernel, compiled
 from gibbs_core.losses.base import Loss, Shape
+
+
+@compiled
+def _squared(y: Array, u: Array, slope: Array, weights: Array, step: float, _: float) -> float:
+    total = 0.0
+    for i in range(len(y)):
+        r = y[i] - u[i] - step * slope[i]
+        total += weights[i] * r * r
+    return total
+
+
+@compiled
+def _check(y: Array, u: Array, slope: Array, weights: Array, step: float, tau: float) -> float:
+    total = 0.0
+    for i in range(len(y)):
+        r = y[i] - u[i] - step * slope[i]
+        total += weights[i] * r * (tau - 1 if r < 0 else tau)
+    return total
+
+
+@compiled
+def _huber(y: Array, u: Array, slope: Array, weights: Array, step: float, delta: float) -> float:
+    total = 0.0
+    for i in range(len(y)):
+        r = abs(y[i] - u[i] - step * slope[i])
+        inner = r if r < delta else delta
+        total += weights[i] * inner * (r - inner / 2)
+    return total
 
 
 @dataclass(frozen=True)
@@ -28,6 +57,9 @@ class Squared(Loss):
 
     def values(self, y: Array, u: Array) -> Array:
         return (y - u) ** 2
+
+    def kernel(self) -> tuple[LossKernel, float]:
+        return _squared, 0.0
 
     def gradient(self, y: Array, u: Array) -> Array:
         return 2 * (u - y)
@@ -62,6 +94,9 @@ class Check(Loss):
     def values(self, y: Array, u: Array) -> Array:
         return (y - u) * (self.tau - (y < u))
 
+    def kernel(self) -> tuple[LossKernel, float]:
+        return _check, self.tau
+
     def gradient(self, y: Array, u: Array) -> Array:
         return (y < u) - np.float64(self.tau)
 
@@ -94,6 +129,9 @@ class Huber(Loss):
     def values(self, y: Array, u: Array) -> Array:
         inner = np.minimum(np.abs(y - u), self.delta)
         return inner * (np.abs(y - u) - inner / 2)
+
+    def kernel(self) -> tuple[LossKernel, float]:
+        return _huber, self.delta
 
     def gradient(self, y: Array, u: Array) -> Array:
         return np.clip(u - y, -self.delta, self.delta)

@@ -2,8 +2,10 @@
 
 from gibbs_core.components import Registry
 from gibbs_core.priors.base import Prior
-from gibbs_core.priors.independent import Flat, Laplace, Normal, StudentT, Uniform
+from gibbs_core.priors.flat import Flat, Uniform
+from gibbs_core.priors.peaked import Laplace, Normal, StudentT
+from gibbs_core.priors.selecting import AdaptiveSize, Sparse
 
-PRIORS: Registry[Prior] = Registry(Flat, Normal, Laplace, StudentT, Uniform)
+PRIORS: Registry[Prior] = Registry(Flat, Normal, Laplace, StudentT, Uniform, Sparse, AdaptiveSize)
 
-__all__ = ["Flat", "Laplace", "Normal", "StudentT", "Uniform"]
+__all__ = ["AdaptiveSize", "Flat", "Laplace", "Normal", "Sparse", "StudentT", "Uniform"]

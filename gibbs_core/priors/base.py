@@ -7,6 +7,7 @@ import numpy as np
 
 from gibbs_core.arrays import Array
 from gibbs_core.components import Component
+from gibbs_core.kernels import PriorKernel
 
 
 @dataclass(frozen=True)
@@ -14,11 +15,20 @@ class Prior(Component):
     proper: ClassVar[bool] = True
     #: Whether it sets coefficients to exactly zero, so that it has no density.
     selects: ClassVar[bool] = False
+    #: Whether it picks one basis from a ladder of sizes, and so needs features laid out as one.
+    needs_ladder: ClassVar[bool] = False
+    #: Whether a convex loss leaves the posterior with a single peak.
+    log_concave: ClassVar[bool] = True
 
     @property
     def support(self) -> tuple[float, float]:
         """The values that each coordinate can take."""
         return -np.inf, np.inf
+
+    @property
+    def gaussian(self) -> tuple[float, float] | None:
+        """Mean and precision, if the density is normal or constant (precision 0) on its support."""
+        return None
 
     def formula(self) -> str:
         """LaTeX for one coordinate's distribution, with the current numbers."""
@@ -28,6 +38,18 @@ class Prior(Component):
         """(..., d) gives (...)."""
         raise NotImplementedError
 
+    def kernel(self) -> tuple[PriorKernel, Array]:
+        """`log_density` of one θ, and its parameters. Override it to compile it."""
+        return lambda theta, _: float(self.log_density(theta)), np.zeros(0)
+
     def draw(self, rng: np.random.Generator, count: int, d: int) -> Array:
         """(count, d) independent draws from a proper prior."""
+        raise NotImplementedError
+
+    def log_mass(self, low: Array, high: Array) -> Array:
+        """The log of one coordinate's mass between `low` and `high`, both inside the support."""
+        raise NotImplementedError
+
+    def between(self, low: Array, high: Array, share: Array) -> Array:
+        """The point that has `share` of the mass between `low` and `high` below it."""
         raise NotImplementedError

@@ -1,0 +1,69 @@
+"""The contract between losses, priors and the compiled loops that call them.
+
+A loop receives its kernel as a typed function pointer. It is therefore compiled once for all
+losses, is cached on disk, and never holds a stale copy of a kernel from another file.
+"""
+
+import functools
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+
+from gibbs_core.arrays import Array
+
+VECTOR = types.float64[::1]
+MATRIX = types.float64[:, ::1]
+
+#: (y, u, slope, weights, step, parameter) gives Σ weights · ℓ(y, u + step · slope).
+LossKernel = Callable[[Array, Array, Array, Array, float, float], float]
+LOSS_KERNEL = types.FunctionType(
+    types.float64(VECTOR, VECTOR, VECTOR, VECTOR, types.float64, types.float64)
+)
+
+#: (θ, parameters) gives the log density, up to a constant, of a θ inside the support.
+PriorKernel = Callable[[Array, Array], float]
+PRIOR_KERNEL = types.FunctionType(types.float64(VECTOR, VECTOR))
+
+GENERATOR = numba.typeof(np.random.default_rng(0))
+
+#: Sums may be reordered, so that they vectorise, but infinities keep their meaning.
+_OPTIONS: dict[str, Any] = {
+    "cache": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+}
+
+compiled = numba.njit(**_OPTIONS)
+
+
+class KernelLoop:
+    """A function that takes kernels as arguments, compiled for `argument_types` on first use.
+
+    Given a kernel in plain Python, as a user's own loss has, it runs as plain Python too.
+    """
+
+    def __init__(self, function: Callable[..., Any], argument_types: tuple[Any, ...]) -> None:
+        self._function = function
+        self._argument_types = argument_types
+        self._lock = threading.Lock()
+
+    @functools.cached_property
+    def _compiled(self) -> Callable[..., Any]:
+        with self._lock:
+            loop = numba.njit([self._argument_types], **_OPTIONS)(self._function)
+        # The entry point converts its arguments without first inferring their types.
+        return loop.get_overload(self._argument_types)
+
+    def __call__(self, *arguments: Any) -> Any:
+        if all(numba.extending.is_jitted(each) for each in arguments if callable(each)):
+            return self._compiled(*arguments)
+        return self._function(*arguments)
+
+
+def kernel_loop(*argument_types: Any) -> Callable[[Callable[..., Any]], KernelLoop]:
+    return lambda function: KernelLoop(function, argument_types)

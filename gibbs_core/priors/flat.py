@@ -1,0 +1,81 @@
+"""Priors whose density is constant."""
+
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.components import control
+from gibbs_core.errors import GibbsError
+from gibbs_core.kernels import PriorKernel, compiled
+from gibbs_core.priors.base import Prior
+
+
+@compiled
+def _constant(theta: Array, parameters: Array) -> float:
+    return 0.0
+
+
+@dataclass(frozen=True)
+class Level(Prior):
+    """The same density everywhere on the support."""
+
+    @property
+    def gaussian(self) -> tuple[float, float]:
+        return 0.0, 0.0
+
+    def kernel(self) -> tuple[PriorKernel, Array]:
+        return _constant, np.zeros(0)
+
+    def log_mass(self, low: Array, high: Array) -> Array:
+        return np.log(high - low) + self.log_density(low[..., None])
+
+    def between(self, low: Array, high: Array, share: Array) -> Array:
+        return low + share * (high - low)
+
+
+@dataclass(frozen=True)
+class Flat(Level):
+    key = "flat"
+    label = "Flat"
+    help = "Every value is equally plausible, so the loss alone shapes the posterior."
+    proper = False
+
+    def formula(self) -> str:
+        return r"\text{flat}"
+
+    def log_density(self, thetas: Array) -> Array:
+        return np.zeros(np.shape(thetas)[:-1])
+
+
+@dataclass(frozen=True)
+class Uniform(Level):
+    low: float = control(-3.0, "Lowest value", -10, 10, step=0.1, open_ended=True)
+    high: float = control(3.0, "Highest value", -10, 10, step=0.1, open_ended=True)
+
+    key = "uniform"
+    label = "Uniform"
+    help = "Rules out everything beyond its ends. No amount of data brings those values back."
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.low >= self.high:
+            raise GibbsError(
+                f"The prior's lowest value ({self.low:g}) must be below its highest "
+                f"({self.high:g})."
+            )
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    def formula(self) -> str:
+        return rf"\mathrm{{Uniform}}({self.low:g},\, {self.high:g})"
+
+    def log_density(self, thetas: Array) -> Array:
+        inside = (thetas >= self.low) & (thetas <= self.high)
+        return np.sum(np.where(inside, -log(self.high - self.low), -np.inf), axis=-1)
+
+    def draw(self, rng: np.random.Generator, count: int, d: int) -> Array:
+        return rng.uniform(self.low, self.high, (count, d))

@@ -1,0 +1,66 @@
+"""Whether a prior and a problem have a posterior at all."""
+
+import numpy as np
+from scipy.optimize import nnls
+
+from gibbs_core.arrays import Array
+from gibbs_core.errors import GibbsError, ImproperPosteriorError
+from gibbs_core.priors.base import Prior
+from gibbs_core.problem import Problem
+
+
+def support(problem: Problem, prior: Prior) -> tuple[float, float]:
+    """The values of a coordinate that both the loss and the prior allow."""
+    (least, most), (low, high) = problem.loss.bounds, prior.support
+    if max(least, low) >= min(most, high):
+        raise GibbsError(
+            f"The {problem.loss.target} lies between {least:g} and {most:g}, where this prior has "
+            "no mass: move the prior's ends."
+        )
+    return float(max(least, low)), float(min(most, high))
+
+
+def require_proper(problem: Problem, prior: Prior) -> None:
+    """Raise unless the prior times the loss factor integrates. That does not depend on η."""
+    if np.isfinite(support(problem, prior)).all() or prior.proper:
+        return
+    cause = _why_loss_stays_bounded(problem)
+    if cause:
+        raise ImproperPosteriorError(
+            f"{cause}, so a flat prior gives no posterior: choose a normal or a uniform prior."
+        )
+
+
+def _why_loss_stays_bounded(problem: Problem) -> str | None:
+    """Why θ can run off in some direction without the total loss growing, if it can."""
+    y, design, _, _ = problem.compact_terms
+    far = np.full(len(y), 1e6 * (1 + np.abs(y).max()))
+    with np.errstate(over="ignore", invalid="ignore"):
+        grows_up, grows_down = (
+            ~(problem.loss.values(y, 2 * u) < 1.5 * problem.loss.values(y, u) + 1e-9)
+            for u in (far, -far)
+        )
+    if not (grows_up | grows_down).any():
+        return f"{problem.loss.label} loss stops growing far from the data"
+    basis = _orthonormal_basis(design)
+    if basis is None:
+        return (
+            "The data cannot tell some of the features apart (too few rows, or redundant columns)"
+        )
+    if (grows_up & grows_down).all():
+        return None
+    # No direction lowers every term exactly when positive weights can balance these rows. The
+    # basis is orthonormal, so the least imbalance is either 0 or at least 1.
+    rows = np.vstack([basis[grows_up], -basis[grows_down]])
+    if nnls(rows.T, -rows.sum(axis=0))[1] < 0.5:
+        return None
+    return "A boundary separates the classes perfectly (or only one is present)"
+
+
+def _orthonormal_basis(design: Array) -> Array | None:
+    """Orthonormal columns with the same span, or None if the design lacks full rank."""
+    sizes = np.abs(design).max(axis=0)
+    if len(design) < len(sizes) or not sizes.all():
+        return None
+    basis, singular_values, _ = np.linalg.svd(design / sizes, full_matrices=False)
+    return basis if singular_values[-1] > 1e-12 * singular_values[0] else None

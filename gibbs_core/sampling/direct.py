@@ -1,0 +1,75 @@
+"""Posteriors known in closed form, which need no chain."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.special import softmax
+
+from gibbs_core.arrays import Array
+from gibbs_core.losses.base import Shape
+from gibbs_core.priors.base import Prior
+from gibbs_core.priors.peaked import Normal
+from gibbs_core.sampling.target import Target
+
+
+def exact_draws(target: Target, rng: np.random.Generator, count: int) -> Array | None:
+    """(count, d) independent draws, or None if the posterior has no closed form."""
+    shape = target.problem.loss.shape
+    if shape is Shape.STEP and target.d == 1:
+        return Staircase.of(target).quantile(rng.random(count))[:, None]
+    if shape is not Shape.QUADRATIC or target.prior.gaussian is None:
+        return None
+    mean, root = normal_posterior(target, *target.prior.gaussian)
+    if not target.bounded:
+        return mean + rng.standard_normal((count, target.d)) @ root.T
+    if target.d > 1:
+        return None
+    whole = Normal(mean[0], abs(root[0, 0]))
+    return whole.between(np.array(target.low), np.array(target.high), rng.random((count, 1)))
+
+
+def normal_posterior(target: Target, centre: float, precision: float) -> tuple[Array, Array]:
+    """The mean, and a square root of the covariance, under squared loss and a normal prior."""
+    y, design, offset, weights = target.problem.compact_terms
+    d = target.d
+    data = np.sqrt(2 * target.eta * weights)[:, None] * np.column_stack([design, y - offset])
+    # A bounded flat prior may meet redundant features, so its rows are never quite zero.
+    strength = np.sqrt(precision) or 1e-12 / (target.high - target.low)
+    prior = strength * np.column_stack([np.eye(d), np.full(d, centre)])
+    triangle = np.linalg.qr(np.vstack([data, prior]), mode="r")[:d]
+    triangle *= np.sign(np.diag(triangle))[:, None]
+    root = solve_triangular(triangle[:, :d], np.eye(d), check_finite=False)
+    return root @ triangle[:, d], root
+
+
+@dataclass(frozen=True, eq=False)
+class Staircase:
+    """One parameter under a step loss: the prior, rescaled between each pair of `edges`."""
+
+    prior: Prior
+    edges: Array
+    mass: Array
+
+    @classmethod
+    def of(cls, target: Target, cuts: Array | None = None) -> "Staircase":
+        """`cuts` are further edges, at which the loss need not change."""
+        y, design, offset, weights = target.problem.compact_terms
+        slope, loss = design[:, 0], target.problem.loss
+        moves = slope != 0
+        side = np.sign(slope[moves])
+        places = -offset[moves] / slope[moves]
+        jumps = weights[moves] * (loss.values(y[moves], side) - loss.values(y[moves], -side))
+        every = np.r_[places, target.low, target.high, () if cuts is None else cuts]
+        edges, index = np.unique(np.clip(every, target.low, target.high), return_inverse=True)
+        losses = np.cumsum(np.bincount(index[: len(places)], jumps, len(edges)))[:-1]
+        log_mass = target.prior.log_mass(edges[:-1], edges[1:]) - target.eta * losses
+        return cls(target.prior, edges, softmax(log_mass))
+
+    def quantile(self, p: Array) -> Array:
+        held = np.flatnonzero(self.mass)
+        ends = np.cumsum(self.mass[held])
+        place = np.minimum(np.searchsorted(ends, p), len(held) - 1)
+        step = held[place]
+        share = np.clip(1 - (ends[place] - p) / self.mass[step], 1e-15, 1 - 1e-15)
+        return self.prior.between(self.edges[step], self.edges[step + 1], share)

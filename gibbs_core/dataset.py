@@ -1,7 +1,9 @@
 """Observations with the words that name them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
+
+import numpy as np
 
 from gibbs_core.arrays import Array
 
@@ -30,3 +32,13 @@ class Dataset:
     @property
     def n(self) -> int:
         return len(self.y)
+
+    def score_as_covariate(self) -> "Dataset":
+        """The same rows with the score as their first covariate, for a loss that takes no score."""
+        labels = self.covariate_labels or [f"z{j + 1}" for j in range(self.covariates.shape[1])]
+        return replace(
+            self,
+            covariates=np.c_[self.score, self.covariates],
+            score=None,
+            covariate_labels=(self.score_label, *labels),
+        )

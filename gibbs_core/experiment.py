@@ -1,0 +1,140 @@
+"""A source of data, a loss and a basis together, and the rules on which of them combine."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from gibbs_core.arrays import Array
+from gibbs_core.bases import BASES, MOST_FUNCTIONS, Basis, Design
+from gibbs_core.dataset import Dataset, Response
+from gibbs_core.errors import GibbsError
+from gibbs_core.losses import LOSSES
+from gibbs_core.losses.base import Loss
+from gibbs_core.priors.base import Prior
+from gibbs_core.problem import Problem
+from gibbs_core.sources.base import Source
+from gibbs_core.sources.classes import ScoredGenerator
+from gibbs_core.truth import Truth, population
+
+
+def _absorbs_score(source: Source, loss: Loss) -> bool:
+    """Whether the loss has no use for a score as such, and takes it as one more covariate."""
+    return source.response is Response.SCORED_CLASS and loss.response is Response.CLASS
+
+
+def covariate_count(source: Source, loss: Loss) -> int:
+    """The number of covariates that the basis sees."""
+    return source.covariate_count + _absorbs_score(source, loss)
+
+
+def _loss_objection(source: Source, loss: Loss) -> str | None:
+    if loss.response is not source.response and not _absorbs_score(source, loss):
+        fitting = next(other for other in LOSSES.values() if other.response is source.response)
+        return (
+            f"{loss.label} loss needs {loss.response.value}, but these data have "
+            f"{source.response.value}. Pick a loss such as {fitting.label}."
+        )
+    if not loss.takes_features and source.covariate_count:
+        return f"{loss.label} loss has no place for covariates. Pick data that have none."
+    return None
+
+
+def _basis_objection(source: Source, loss: Loss, basis: Basis) -> str | None:
+    count = covariate_count(source, loss)
+    if not basis.accepts(count):
+        fitting = next(
+            b for b in BASES.values() if b.accepts(count) and b.uses_covariates == bool(count)
+        )
+        return (
+            f"{basis.label} features need {basis.takes[2]}, but these data have {count or 'none'}. "
+            f"Pick {fitting.label}."
+        )
+    if loss.response is Response.CLASS and count and not basis.uses_covariates:
+        return "A constant would put every row in the same class. Pick Linear features."
+    return None
+
+
+def _prior_objection(source: Source, loss: Loss, basis: Basis, prior: Prior) -> str | None:
+    if basis.is_ladder != prior.needs_ladder:
+        if basis.is_ladder:
+            return (
+                "With J unknown, the prior must say how likely each J is. Pick the adaptive prior."
+            )
+        return "The adaptive prior chooses the number of splines. Pick B-splines with J unknown."
+    count = covariate_count(source, loss)
+    if prior.selects and not prior.needs_ladder:
+        if not loss.reversible_score or basis.is_curve or not basis.uses_covariates:
+            return (
+                f"The {prior.label} prior selects the covariates of a linear classifier. "
+                "Pick 0–1 loss with linear features, or another prior."
+            )
+    elif basis.uses_covariates and count > MOST_FUNCTIONS:
+        return (
+            f"There are {count:,} covariates, and more than {MOST_FUNCTIONS} need a prior that "
+            "selects among them. Pick the sparse prior, or fewer covariates."
+        )
+    return None
+
+
+def incompatible(
+    source: Source, loss: Loss, basis: Basis | None = None, prior: Prior | None = None
+) -> str | None:
+    """Why these do not go together and what to pick, or None if they do."""
+    reason = _loss_objection(source, loss) or source.objection(loss, basis)
+    if reason or basis is None:
+        return reason
+    reason = _basis_objection(source, loss, basis)
+    if reason or prior is None:
+        return reason
+    return _prior_objection(source, loss, basis, prior)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    source: Source
+    loss: Loss
+    basis: Basis
+
+    def __post_init__(self) -> None:
+        if reason := incompatible(self.source, self.loss, self.basis):
+            raise GibbsError(reason)
+
+    @property
+    def covariate_count(self) -> int:
+        return covariate_count(self.source, self.loss)
+
+    @property
+    def domain(self) -> Array | None:
+        """(k, 2): the range of the covariates that the basis sees. None for the data's own."""
+        if isinstance(self.source, ScoredGenerator) and _absorbs_score(self.source, self.loss):
+            return self.source.class_domain
+        return self.source.domain
+
+    def dataset(self, n: int, seed: int) -> Dataset:
+        """The data as the loss sees them. Real data ignore `n` and `seed`."""
+        if self.source.simulated and not 1 <= n <= self.source.largest_n:
+            raise GibbsError(f"For these data n must lie between 1 and {self.source.largest_n:,}.")
+        data = self.source.draw(n, seed)
+        return data.score_as_covariate() if _absorbs_score(self.source, self.loss) else data
+
+    def design(self, dataset: Dataset) -> Design:
+        return self.basis.fitted(dataset, self.domain)
+
+    def problem(self, dataset: Dataset) -> Problem:
+        design = self.design(dataset)
+        names = design.names if self.loss.takes_features else (self.loss.label,)
+        features = design(dataset.covariates)
+        return Problem(self.loss, dataset.y, features, score=dataset.score, names=names)
+
+    def truth(self, n: int) -> Truth | None:
+        """None for real data. `n` matters only if J grows with it."""
+        if not self.source.simulated:
+            return None
+        return _truth(self, n if self.basis.growth_power else 1)
+
+
+@lru_cache(maxsize=48)
+def _truth(experiment: Experiment, n: int) -> Truth | None:
+    domain = experiment.domain
+    assert domain is not None
+    labels = experiment.dataset(1, 0).covariate_labels
+    return population(experiment.source, experiment.loss, experiment.basis.on(domain, labels, n))

@@ -1,0 +1,25 @@
+"""Where data come from. `SOURCES` lists the generators and real examples for menus and links."""
+
+from gibbs_core.components import Registry
+from gibbs_core.sources import classes, numeric, real
+from gibbs_core.sources.base import Source
+from gibbs_core.sources.sparse import SparseClassifier
+
+SOURCES: Registry[Source] = Registry(
+    numeric.OneSample,
+    numeric.MedianRegression,
+    numeric.ChangingNoise,
+    numeric.Outliers,
+    numeric.SkewedRegression,
+    numeric.MeanCurve,
+    numeric.QuantileCurve,
+    classes.ScalarMcid,
+    classes.McidCurve,
+    classes.McidSurface,
+    classes.HingeExample,
+    classes.NoisyBoundary,
+    classes.TwoGroups,
+    SparseClassifier,
+    real.Engel,
+    real.Wisconsin,
+)

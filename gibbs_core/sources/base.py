@@ -1,0 +1,116 @@
+"""What every source of data declares."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import reduce
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.components import Component
+from gibbs_core.dataset import Dataset, Response
+from gibbs_core.errors import GibbsError
+from gibbs_core.sources.laws import Law
+
+if TYPE_CHECKING:
+    from gibbs_core.bases import Basis
+    from gibbs_core.losses.base import Loss
+
+#: Keeps the data's random numbers apart from those of a sampler that is given the same seed.
+_DATA_STREAM = 0xDA7A
+
+
+def stream(seed: int, purpose: int) -> np.random.Generator:
+    """One generator a variable, so that a control or a larger n leaves the others as they were."""
+    return np.random.default_rng([_DATA_STREAM, purpose, seed])
+
+
+@dataclass(frozen=True)
+class Source(Component):
+    """Real data need only `draw`, `response`, `covariate_count` and `fixed_n`."""
+
+    simulated: ClassVar[bool] = False
+    #: The heading it stands under in the menu.
+    group: ClassVar[str] = "Real data"
+    credit: ClassVar[str] = ""
+    #: The link settings it opens with.
+    suggested: ClassVar[Mapping[str, Any]] = {}
+    largest_n: ClassVar[int] = 100_000
+
+    @property
+    def response(self) -> Response:
+        return Response.NUMBER
+
+    @property
+    def covariate_count(self) -> int:
+        return 0
+
+    @property
+    def fixed_n(self) -> int | None:
+        """The size of real data."""
+        return None
+
+    @property
+    def domain(self) -> Array | None:
+        """(k, 2): the range of covariates that a curve spans. None means the data's own range."""
+        return None
+
+    def draw(self, n: int, seed: int) -> Dataset:
+        """n rows. A larger n extends the same sample."""
+        raise NotImplementedError
+
+    def objection(self, loss: "Loss", basis: "Basis | None") -> str | None:
+        """Why these data in particular do not suit a loss or basis that takes their kind."""
+        return None
+
+
+@dataclass(frozen=True)
+class Generator(Source):
+    """Simulated data with independent covariates."""
+
+    simulated = True
+    laws: ClassVar[tuple[Law, ...]] = ()
+    labels: ClassVar[tuple[str, ...]] = ()
+    #: One (low, high) a covariate, holding all but a sliver of its distribution.
+    ranges: ClassVar[tuple[tuple[float, float], ...]] = ()
+    #: The nodes to a panel that integrate its curve well.
+    quadrature_order: ClassVar[int] = 3
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, spec in self.controls().items():
+            value, choices = getattr(self, name), [choice for choice, _ in spec.options]
+            if choices and value not in choices:
+                raise GibbsError(f"{spec.label} must be one of {', '.join(map(str, choices))}.")
+            if not choices and not spec.low <= value <= spec.high:
+                raise GibbsError(f"{spec.label} must lie between {spec.low:g} and {spec.high:g}.")
+
+    @property
+    def covariate_count(self) -> int:
+        return len(self.laws)
+
+    @property
+    def domain(self) -> Array | None:
+        return np.array(self.ranges, dtype=float).reshape(-1, 2)
+
+    @property
+    def curve_smoothness(self) -> float:
+        """The number of derivatives α that its true curve has."""
+        return np.inf
+
+    def covariates(self, n: int, seed: int) -> Array:
+        columns = [law.draw(stream(seed, 10 + j), n) for j, law in enumerate(self.laws)]
+        return np.column_stack([np.empty((n, 0)), *columns])
+
+    def nodes(self, d: int = 1, stride: int = 1) -> tuple[Array, Array]:
+        """A quadrature rule for the covariates: (m, k) nodes and their probabilities.
+
+        It resolves a basis of `d` functions. A `stride` of 2 makes its panels twice as wide.
+        """
+        stride *= max(1, len(self.laws)) ** 2
+        order = max(self.quadrature_order, min(d // 4, 8))
+        rules = [law.rule(law.edges[::stride], order) for law in self.laws]
+        masses = reduce(np.kron, [mass for _, mass in rules], np.ones(1))
+        axes = np.meshgrid(*[nodes for nodes, _ in rules], indexing="ij")
+        return np.column_stack([np.empty((len(masses), 0)), *map(np.ravel, axes)]), masses

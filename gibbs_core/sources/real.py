@@ -1,0 +1,93 @@
+"""Real data, about which nothing here claims to know the truth."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import ClassVar
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.components import control
+from gibbs_core.dataset import Dataset, Response
+from gibbs_core.sources.base import Source
+
+MEASUREMENTS = ("texture", "radius", "smoothness", "concavity", "symmetry", "fractal-dimension")
+
+
+@cache
+def _columns(name: str) -> dict[str, Array]:
+    header, *rows = (files(__package__) / "data" / name).read_text("utf-8").splitlines()
+    columns = np.loadtxt(rows, delimiter=",").T.copy()
+    columns.flags.writeable = False
+    return dict(zip(header.split(","), columns, strict=True))
+
+
+@dataclass(frozen=True)
+class Engel(Source):
+    key = "engel"
+    label = "Engel's households"
+    help = "Income and spending on food of 235 working-class Belgian households."
+    credit = "Engel (1857), as used by Koenker and Bassett (1982). Public domain, via statsmodels."
+    suggested: ClassVar = {"loss": "check", "basis": "linear", "prior": "flat", "rate": "gpc"}
+
+    @property
+    def covariate_count(self) -> int:
+        return 1
+
+    @property
+    def fixed_n(self) -> int:
+        return len(_columns("engel.csv")["income"])
+
+    def draw(self, n: int, seed: int) -> Dataset:
+        columns = _columns("engel.csv")
+        return Dataset(
+            columns["foodexp"],
+            columns["income"][:, None],
+            y_label="spending on food (francs a year)",
+            covariate_labels=("income (francs a year)",),
+        )
+
+
+@dataclass(frozen=True)
+class Wisconsin(Source):
+    measurement: str = control(
+        "texture",
+        "Measurement of the cell nuclei",
+        options=tuple((name, name.replace("-", " ").capitalize()) for name in MEASUREMENTS),
+    )
+
+    key = "wisconsin"
+    label = "Wisconsin breast masses"
+    help = "569 breast masses, benign or malignant, scored by one measurement of their cell nuclei."
+    credit = (
+        "Breast Cancer Wisconsin (Diagnostic), by W. H. Wolberg, W. N. Street and "
+        "O. L. Mangasarian (1995), UCI Machine Learning Repository, CC BY 4.0. "
+        "Six of its 30 measurements, via scikit-learn."
+    )
+    suggested: ClassVar = {
+        "loss": "auc",
+        "basis": "constant",
+        "prior": "flat",
+        "rate": "matched",
+        "view": "auc",
+    }
+
+    @property
+    def response(self) -> Response:
+        return Response.SCORED_CLASS
+
+    @property
+    def fixed_n(self) -> int:
+        return len(_columns("wisconsin.csv")["malignant"])
+
+    def draw(self, n: int, seed: int) -> Dataset:
+        columns = _columns("wisconsin.csv")
+        return Dataset(
+            2 * columns["malignant"] - 1,
+            np.empty((self.fixed_n, 0)),
+            columns[self.measurement],
+            y_label="diagnosis",
+            score_label=f"mean {self.measurement.replace('-', ' ')}",
+            class_labels=("benign", "malignant"),
+        )

@@ -1,0 +1,168 @@
+"""What is known about a population: its risk, the minimiser, and the distance to it."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gibbs_core.arrays import Array
+from gibbs_core.bases import Design
+from gibbs_core.losses.base import Loss
+from gibbs_core.sources.base import Generator
+from gibbs_core.truth.scaling import ROOT_N, Scaling
+
+#: The most numbers that one batch of θs may produce.
+_BATCH = 200_000
+
+
+def in_batches(function: Callable[[Array], Array], thetas: ArrayLike, width: int) -> Array:
+    """`function`, which makes `width` numbers for each θ, in bounded memory: (..., d) to (...)."""
+    values = np.asarray(thetas, dtype=float)
+    rows = values.reshape(-1, values.shape[-1])
+    batches = np.array_split(rows, 1 + len(rows) * width // _BATCH)
+    return np.concatenate([function(batch) for batch in batches]).reshape(values.shape[:-1])
+
+
+class Truth:
+    """A generator's population under one loss and basis. Everything is computed on first use.
+
+    Methods that take `thetas` turn (..., d) into (...).
+    """
+
+    #: The quadrature rule for the covariates, which a subclass sets.
+    nodes: Array
+    masses: Array
+    curve_distance_label = "L² distance"
+
+    def __init__(self, source: Generator, loss: Loss, design: Design) -> None:
+        self.source, self.loss, self.design = source, loss, design
+
+    @cached_property
+    def theta(self) -> Array | None:
+        """The risk minimiser within the basis. None if J is unknown or the risk is infinite."""
+        return None if self.design.basis.is_ladder else self._minimiser()
+
+    @cached_property
+    def hessian(self) -> Array | None:
+        """V, the risk's second derivative at `theta`. None without a normal limit."""
+        return None
+
+    @cached_property
+    def omega(self) -> Array | None:
+        """Ω, the second moment of one row's gradient at `theta`. None without a normal limit."""
+        return None
+
+    def risk(self, thetas: ArrayLike) -> Array:
+        """The expected loss on a fresh row."""
+        raise NotImplementedError
+
+    def curve(self, covariates: ArrayLike) -> Array:
+        """The best value of features @ θ at each row of (m, k) covariates, whatever the basis."""
+        raise NotImplementedError
+
+    def hold_out_error(self, thetas: ArrayLike) -> Array:
+        """For a classifier, the chance that it gets a fresh row wrong."""
+        raise NotImplementedError
+
+    @property
+    def curve_error(self) -> float:
+        """For a classifier, the hold-out error of `curve`."""
+        raise NotImplementedError
+
+    def expect(self, function: Callable[[Array], Array], thetas: ArrayLike) -> Array:
+        """E function(ℓ_θ − ℓ_θ*) over a fresh row, and inf where the tails make it diverge."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.apply_along_axis(lambda theta: self._expect(function, theta), -1, thetas)
+
+    @property
+    def aims_at_curve(self) -> bool:
+        """Whether J grows or is unknown, so that the posterior can reach `curve` itself."""
+        return self.design.basis.is_ladder or self.design.basis.growth_power > 0
+
+    def distance(self, thetas: ArrayLike) -> Array:
+        """The distance in which the theory states this model's rate."""
+        if self.aims_at_curve:
+            return self.curve_distance(thetas)
+        if self.design.basis.is_curve:
+            return self._distance_to(self.features @ self._star, thetas)
+        return np.linalg.norm(np.asarray(thetas) - self._star, axis=-1)
+
+    @property
+    def distance_label(self) -> str:
+        return self.curve_distance_label if self.design.basis.is_curve else "distance"
+
+    def curve_distance(self, thetas: ArrayLike) -> Array:
+        """The distance from features @ θ to `curve`."""
+        return self._distance_to(self._target, thetas)
+
+    @cached_property
+    def floor(self) -> float:
+        """How far the basis's best member is from `curve`. No amount of data closes this gap."""
+        if self._in_span or self.theta is None:
+            return 0.0
+        return float(self.curve_distance(self.theta))
+
+    @cached_property
+    def scaling(self) -> Scaling:
+        if not self.aims_at_curve:
+            return self._fixed_scaling()
+        basis, (low, high) = self.design.basis, self.design.domain[0]
+        order = basis.approximation_order(lambda t: self.curve((low + (high - low) * t)[:, None]))
+        alpha = min(self.source.curve_smoothness, order)
+        if self._in_span and alpha == order:
+            alpha = np.inf
+        return self._curve_scaling().for_curve(
+            alpha, None if basis.is_ladder else basis.growth_power
+        )
+
+    @property
+    def rate(self) -> float:
+        """At a constant η, `distance` falls as n to the power −rate."""
+        return self.scaling.rate()
+
+    @cached_property
+    def features(self) -> Array:
+        return self.design(self.nodes)
+
+    @cached_property
+    def _target(self) -> Array:
+        return self.curve(self.nodes)
+
+    @cached_property
+    def _projection(self) -> Array:
+        """The coefficients nearest to `curve` in L²."""
+        root = np.sqrt(self.masses)
+        return np.linalg.lstsq(self.features * root[:, None], self._target * root)[0]
+
+    @cached_property
+    def _in_span(self) -> bool:
+        return bool(self.masses @ (self.features @ self._projection - self._target) ** 2 < 1e-14)
+
+    @property
+    def _star(self) -> Array:
+        assert self.theta is not None
+        return self.theta
+
+    def _minimiser(self) -> Array | None:
+        raise NotImplementedError
+
+    def _expect(self, function: Callable[[Array], Array], theta: Array) -> float:
+        raise NotImplementedError
+
+    def _fixed_scaling(self) -> Scaling:
+        return ROOT_N
+
+    def _curve_scaling(self) -> Scaling:
+        """The scaling of one coefficient in a basis that holds the true curve."""
+        return ROOT_N
+
+    def _moment(self, values: Array | float) -> Array:
+        """E values · f fᵀ."""
+        return (self.features.T * (self.masses * values)) @ self.features
+
+    def _distance_to(self, target: Array, thetas: ArrayLike) -> Array:
+        values = np.asarray(thetas, dtype=float)
+        cross = 2 * (self.masses * target) @ self.features
+        squares = np.sum((values @ self._moment(1.0) - cross) * values, axis=-1)
+        return np.sqrt(np.maximum(squares + self.masses @ target**2, 0))

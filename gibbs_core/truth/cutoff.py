@@ -1,0 +1,152 @@
+"""The truth for a cut-off on a score, under a loss that counts mistakes."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import minimize
+
+from gibbs_core.arrays import Array
+from gibbs_core.bases import Design
+from gibbs_core.losses.base import Loss
+from gibbs_core.problem import Problem
+from gibbs_core.sources.classes import ScoredGenerator
+from gibbs_core.truth.base import Truth, in_batches
+from gibbs_core.truth.scaling import Scaling
+from gibbs_core.truth.solvers import crossing
+
+_CELLS = 4096
+#: A jump in the chance smaller than this is swamped by its slope at any n the dashboard reaches.
+_SLIGHT_JUMP = 0.15
+CUBE_ROOT = Scaling(1 / 3, 1 / 2, "the loss is a step but the risk is smooth")
+
+
+class CutoffTruth(Truth):
+    """Works in gaps: a cut-off's gap is its height above the generator's centre."""
+
+    source: ScoredGenerator
+    curve_distance_label = "share between the curves"
+
+    def __init__(self, source: ScoredGenerator, loss: Loss, design: Design) -> None:
+        super().__init__(source, loss, design)
+        self.nodes, self.masses = source.nodes(len(design.names))
+        self._centres, self._gap_law = source.centre(self.nodes), source.gap
+        self._reach = float(np.abs(self._gap_law.edges).max())
+        # An even count of cells puts an edge at 0, where the chance may jump.
+        middles = (np.arange(_CELLS) + 0.5) * (2 * self._reach / _CELLS) - self._reach
+        cells = self._gap_law.density(middles)
+        cells /= cells.sum()
+        self._all_below = np.r_[0, np.cumsum(cells)][None]
+        positive = np.cumsum(cells * source.chance(middles[None], self.nodes), axis=1)
+        self._positive_below = np.pad(positive, ((0, 0), (1, 0)))
+        self._share = float(np.sum(self.masses * positive[:, -1]))
+        # Two rows, weighted as the population's classes are, show how the loss treats each.
+        shares = np.array([self._share, 1 - self._share])
+        terms = Problem(loss, [1, -1], score=[0, 0], weights=shares).terms
+        self._costs = terms.weights / shares
+        #: The cut-off is this times features @ θ.
+        self.direction = -float(terms.design[0, 0])
+
+    def _below(self, table: Array, gaps: Array) -> Array:
+        """A cumulative probability at gaps of shape (..., nodes)."""
+        place = np.clip((gaps / self._reach + 1) * (_CELLS / 2), 0, _CELLS - 1e-9)
+        cell = place.astype(np.intp)
+        within = place - cell
+        cell += np.arange(len(table)) * (_CELLS + 1)
+        return table.take(cell) * (1 - within) + table.take(cell + 1) * within
+
+    def _gaps(self, predictions: Array) -> Array:
+        return self.direction * predictions - self._centres
+
+    def _mistakes(self, predictions: Array, costs: Array) -> Array:
+        table = costs.sum() * self._positive_below - costs[1] * self._all_below
+        return (
+            costs[1] * (1 - self._share) + self._below(table, self._gaps(predictions)) @ self.masses
+        )
+
+    def _each(self, function: Callable[[Array], Array], thetas: ArrayLike) -> Array:
+        return in_batches(lambda batch: function(batch @ self.features.T), thetas, len(self.masses))
+
+    def risk(self, thetas: ArrayLike) -> Array:
+        return self._each(lambda predictions: self._mistakes(predictions, self._costs), thetas)
+
+    def hold_out_error(self, thetas: ArrayLike) -> Array:
+        return self._each(lambda predictions: self._mistakes(predictions, np.ones(2)), thetas)
+
+    @property
+    def curve_error(self) -> float:
+        return float(self._mistakes(self._target, np.ones(2)))
+
+    def _surplus(self, gaps: Array, covariates: Array) -> Array:
+        """The chance of y = +1, less the chance at which both mistakes cost the same."""
+        chances = self.source.chance(gaps[:, None], covariates)[:, 0]
+        return chances - self._costs[1] / self._costs.sum()
+
+    def curve(self, covariates: ArrayLike) -> Array:
+        z = np.asarray(covariates, dtype=float)
+        z = z[:, None] if z.ndim == 1 else z
+        far = np.full(len(z), self._reach)
+        gaps = crossing(lambda gaps: self._surplus(gaps, z), -far, far)
+        return self.direction * (self.source.centre(z) + np.round(gaps, 10)) + 0.0
+
+    def _minimiser(self) -> Array:
+        if self._in_span:
+            return np.round(self._projection, 12) + 0.0
+
+        def risk_and_slope(theta: Array) -> tuple[Array, Array]:
+            predictions = self.features @ theta
+            gaps = self._gaps(predictions)
+            slopes = self._gap_law.density(gaps) * self._surplus(gaps, self.nodes)
+            scale = self.direction * self._costs.sum()
+            return (
+                self._mistakes(predictions, self._costs),
+                scale * (self.masses * slopes) @ self.features,
+            )
+
+        # A basis that misses the curve can have several local minima: one for each part it follows.
+        root = np.sqrt(self.masses)
+        parts = [np.ones(len(root))]
+        if not self.design.basis.is_curve:
+            along = self.nodes[:, 0] / np.ptp(self.nodes[:, 0])
+            parts += [np.exp(-((6 * (along - at)) ** 2)) for at in np.quantile(along, (0, 0.5, 1))]
+        starts = [
+            np.linalg.lstsq(self.features * (root * part)[:, None], self._target * root * part)[0]
+            for part in parts
+        ]
+        fits = [
+            minimize(risk_and_slope, start, jac=True, method="L-BFGS-B", tol=1e-10)
+            for start in starts
+        ]
+        return min(fits, key=lambda fit: fit.fun).x
+
+    def _distance_to(self, target: Array, thetas: ArrayLike) -> Array:
+        def below(predictions: Array) -> Array:
+            return self._below(self._all_below, self._gaps(predictions))
+
+        reference = below(target)
+        return self._each(lambda own: np.abs(below(own) - reference) @ self.masses, thetas)
+
+    def _expect(self, function: Callable[[Array], Array], theta: Array) -> float:
+        gaps = self._gaps(np.array([theta, self._star]) @ self.features.T)
+        # Between the two cut-offs, raising one loses the positive rows and wins the negative.
+        positive = -np.diff(self._below(self._positive_below, gaps), axis=0)[0]
+        negative = -np.diff(self._below(self._all_below, gaps), axis=0)[0] - positive
+        raised = np.sign(gaps[0] - gaps[1])
+        unchanged = 1 - np.abs(positive + negative)
+        masses = np.array([np.abs(positive), np.abs(negative), unchanged])
+        excess = np.outer([self._costs[0], -self._costs[1], 0], raised)
+        return float(np.sum(function(excess) * masses, axis=0) @ self.masses)
+
+    def _fixed_scaling(self) -> Scaling:
+        return self._curve_scaling() if self._in_span else CUBE_ROOT
+
+    def _curve_scaling(self) -> Scaling:
+        gaps = self._gaps(self._target)
+        under, over = (self._surplus(gaps + side, self.nodes) for side in (-1e-8, 1e-8))
+        margin = float(np.minimum(-under, over).min())
+        if margin < 1e-4:
+            return CUBE_ROOT
+        reason = "the chance of each class jumps at the cut-off"
+        if 2 * margin < _SLIGHT_JUMP:
+            reason += ", though so slightly that smaller samples behave more like −1/3"
+        return Scaling(1, 1, reason)

@@ -1,0 +1,81 @@
+"""Expectations over the noise, tabulated once as functions of the prediction u.
+
+Losses bend where u = y. The table's knots are the edges of the quadrature's panels, so that bend
+never falls inside a panel, and the check loss is integrated as accurately as a smooth one.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from math import perm
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.sources.laws import Law
+
+ORDER = 4
+_STENCIL = 6
+_REACH = 1e7
+
+
+def diverges(terms: Array) -> bool:
+    """Whether a sum over the noise's nodes (the last axis) is still growing in its outer panels."""
+    sizes = np.abs(terms)
+    outer = sizes[..., :ORDER].sum() + sizes[..., -ORDER:].sum()
+    return not (np.isfinite(outer) and outer <= 1e-3 * sizes.sum())
+
+
+@lru_cache(maxsize=32)
+def _interpolation(law: Law) -> tuple[Array, Array, Array]:
+    """Knots, the knots around each interval, and the matrices that fit a quintic through those."""
+    edges = law.edges
+
+    def outwards(step: float) -> Array:
+        return np.cumsum(step * 2.0 ** np.arange(np.log2(_REACH / step)))
+
+    below, above = outwards(edges[1] - edges[0]), outwards(edges[-1] - edges[-2])
+    knots = np.r_[edges[0] - below[::-1], edges, edges[-1] + above]
+    first = np.clip(np.arange(len(knots) - 1) - 2, 0, len(knots) - _STENCIL)
+    around = first[:, None] + np.arange(_STENCIL)
+    places = (knots[around] - knots[:-1, None]) / np.diff(knots)[:, None]
+    return knots, around, np.linalg.inv(places[..., None] ** np.arange(_STENCIL))
+
+
+class NoiseTable:
+    """u ↦ E function(y, u) at each covariate node, where y = centre + scale · noise."""
+
+    def __init__(
+        self, function: Callable[[Array, Array], Array], law: Law, centres: Array, scales: Array
+    ) -> None:
+        self.centres, self.scales = centres, scales
+        self.knots, around, fit = _interpolation(law)
+        noise, masses = law.rule(law.edges, ORDER)
+        # For a function of the residual alone, nodes with one scale share one row.
+        y, u = np.linspace(-3, 3, 13), np.linspace(2, -2.5, 13)
+        shifted = [function(y + shift, u + shift) for shift in (0, 7.3, -11.9)]
+        shifts = 0 * centres if np.allclose(shifted, shifted[0], atol=1e-6) else centres
+        rows, self.row_of = np.unique(np.c_[shifts, scales], axis=0, return_inverse=True)
+        self.values = np.array(
+            [function(c + s * noise, c + s * self.knots[:, None]) @ masses for c, s in rows]
+        )
+        centre, scale = rows[0]
+        self.infinite = diverges(function(centre + scale * noise, np.array([centre])) * masses)
+        self._coefficients = np.einsum("jps,rjs->prj", fit, self.values[:, around])
+
+    def __call__(self, u: Array, derivative: int = 0) -> Array:
+        """The expectation, or a derivative of it, for u of shape (..., nodes)."""
+        z = (u - self.centres) / self.scales
+        j = np.clip(np.searchsorted(self.knots, z) - 1, 0, len(self.knots) - 2)
+        widths = np.diff(self.knots)[j]
+        t = (z - self.knots[j]) / widths
+        cell = self.row_of * (len(self.knots) - 1) + j
+        total = np.zeros_like(t)
+        for power in range(_STENCIL - 1, derivative - 1, -1):
+            total = total * t + perm(power, derivative) * self._coefficients[power].take(cell)
+        return total / (widths * self.scales) ** derivative if derivative else total
+
+    def bracket(self) -> tuple[Array, Array]:
+        """For a convex expectation, two values of u at each node with the minimum between them."""
+        least = np.clip(self.values.argmin(axis=1), 1, len(self.knots) - 2)[self.row_of]
+        low, high = self.centres + self.scales * self.knots[[least - 1, least + 1]]
+        return low, high

@@ -1,0 +1,105 @@
+"""The truth for a numeric response, under any convex loss."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gibbs_core.arrays import Array
+from gibbs_core.bases import Design
+from gibbs_core.losses.base import Loss
+from gibbs_core.sources.laws import split
+from gibbs_core.sources.numeric import NumericGenerator
+from gibbs_core.truth.base import Truth, in_batches
+from gibbs_core.truth.noise_table import ORDER, NoiseTable, diverges
+from gibbs_core.truth.solvers import crossing, newton
+
+
+class NumericTruth(Truth):
+    source: NumericGenerator
+
+    def __init__(self, source: NumericGenerator, loss: Loss, design: Design) -> None:
+        super().__init__(source, loss, design)
+        self.nodes, self.masses = source.nodes(len(design.names))
+        self._centres = source.centre(self.nodes)
+        self._scales = source.scale(self.nodes) * np.ones(len(self.nodes))
+
+    @cached_property
+    def _risks(self) -> NoiseTable:
+        return NoiseTable(self.loss.values, self.source.noise, self._centres, self._scales)
+
+    def risk(self, thetas: ArrayLike) -> Array:
+        if self._risks.infinite:
+            return np.full(np.shape(thetas)[:-1], np.inf)
+        return in_batches(
+            lambda batch: self._risks(batch @ self.features.T) @ self.masses,
+            thetas,
+            len(self.masses),
+        )
+
+    @cached_property
+    def _offsets(self) -> Array:
+        """At each node, the best prediction in units of the noise."""
+        best = crossing(lambda u: self._risks(u, 1), *self._risks.bracket())
+        return (best - self._centres) / self._scales
+
+    def curve(self, covariates: ArrayLike) -> Array:
+        x = np.asarray(covariates, dtype=float)
+        offsets = self._offsets
+        if self.source.covariate_count:
+            x = x.reshape(-1, 1)
+            offsets = np.interp(x[:, 0], self.nodes[:, 0], offsets)
+        return self.source.centre(x) + self.source.scale(x) * offsets
+
+    def _minimiser(self) -> Array | None:
+        risks = self._risks
+        if risks.infinite:
+            return None
+        return newton(
+            lambda u: (risks(u), risks(u, 1), risks(u, 2)),
+            self.features,
+            self.masses,
+            self._projection,
+        )
+
+    @cached_property
+    def hessian(self) -> Array | None:
+        if self.theta is None or not self.loss.normal_limit:
+            return None
+        best = self.features @ self.theta
+        curvatures = self._risks(best, 2)
+        # Deep in a gap between two humps, the risk is flat to within the table's own error.
+        if self.masses @ (curvatures * self._scales**2 - 1e-7 * self._risks(best)) <= 0:
+            return None
+        return self._moment(curvatures)
+
+    @cached_property
+    def omega(self) -> Array | None:
+        if self.hessian is None:
+            return None
+
+        def squared_slope(y: Array, u: Array) -> Array:
+            step = 1e-6 * (np.abs(y - u) + 1e-4 * np.abs(u)) + 1e-12
+            rise = self.loss.values(y, u + step) - self.loss.values(y, u - step)
+            return (rise / (2 * step)) ** 2
+
+        table = NoiseTable(squared_slope, self.source.noise, self._centres, self._scales)
+        if table.infinite:
+            return np.full_like(self.hessian, np.inf)
+        return self._moment(table(self.features @ self._star))
+
+    @cached_property
+    def _responses(self) -> tuple[Array, Array, Array]:
+        """y at (covariate node, noise node), its probability, and the truth's loss there."""
+        law = self.source.noise
+        # The loss bends inside a panel here. Many covariate nodes average that error away.
+        noise, masses = law.rule(split(law.edges, max(1, 16 // len(self.masses))), ORDER)
+        y = self._centres[:, None] + self._scales[:, None] * noise
+        best = self.loss.values(y, (self.features @ self._star)[:, None])
+        return y, np.outer(self.masses, masses), best
+
+    def _expect(self, function: Callable[[Array], Array], theta: Array) -> float:
+        y, masses, best = self._responses
+        terms = function(self.loss.values(y, (self.features @ theta)[:, None]) - best) * masses
+        return np.inf if diverges(terms) else float(terms.sum())

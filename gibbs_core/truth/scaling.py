@@ -1,0 +1,46 @@
+"""The theory's rates of concentration, as powers of n and up to logarithms."""
+
+from dataclasses import dataclass, replace
+from math import isinf
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The distance to the truth is the largest of three parts.
+
+    With J coefficients, the minimiser strays by (n / J)^−error, the posterior spreads around it
+    by (η · n^terms / J)^−spread, and the basis misses the true curve by J^−smoothness.
+    """
+
+    error: float
+    spread: float
+    #: What decides the rate, to follow "because".
+    reason: str
+    #: The total loss has about n^terms terms.
+    terms: float = 1.0
+    smoothness: float = float("inf")
+    #: J grows as n to this power. None if the posterior chooses J.
+    growth: float | None = 0.0
+
+    def rate(self, decay: float = 0.0) -> float:
+        """The distance falls as n^−rate when η falls as n^−decay."""
+        parts = [(self.error, 1.0), (self.spread, self.terms - decay)]
+        if self.growth is None:
+            rates = [power * size / (1 + power / self.smoothness) for power, size in parts]
+        else:
+            rates = [power * (size - self.growth) for power, size in parts]
+            if not isinf(self.smoothness):
+                rates.append(self.smoothness * self.growth)
+        return max(0.0, min(rates))
+
+    def for_curve(self, smoothness: float, growth: float | None) -> "Scaling":
+        chosen = "the posterior chooses J" if growth is None else f"J grows as n^{growth:g}"
+        curve = (
+            "the basis holds the true curve"
+            if isinf(smoothness)
+            else f"the basis's error falls as J^−{smoothness:g}"
+        )
+        return replace(self, smoothness=smoothness, growth=growth, reason=f"{chosen} and {curve}")
+
+
+ROOT_N = Scaling(1 / 2, 1 / 2, "the risk is smooth and θ has a fixed size")

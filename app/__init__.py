@@ -1,1 +1,20 @@
 """The Gibbs Lab dashboard and command line."""
+
+import importlib
+from typing import Any
+
+# Each is imported when first used, so that `gibbs-lab --help` does not wait for Panel.
+_HOMES = {
+    "analyse": "fit.results",
+    "explorer": "notebook",
+    "read_data": "fit.upload",
+    "serve": "server",
+}
+
+__all__ = ["analyse", "explorer", "read_data", "serve"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

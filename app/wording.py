@@ -1,6 +1,7 @@
 """Numbers as they appear in sentences."""
 
 import math
+from collections.abc import Iterable
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -30,3 +31,9 @@ def with_error(value: float, error: float) -> str:
         return number(value)
     places = max(0, -math.floor(math.log10(error / 2.5)))
     return f"{value:.{places}f} ± {error:.{places}f}".replace("-", "−")
+
+
+def point(values: Iterable[float]) -> str:
+    """A value of θ: one number, or the first few in brackets."""
+    texts = [number(value) for value in values]
+    return texts[0] if len(texts) == 1 else f"({', '.join(texts[:4])}{', …' * (len(texts) > 4)})"

@@ -1,1 +1,9 @@
 """Gibbs posteriors: Bayesian updating with a loss in place of a likelihood."""
+
+from gibbs_core import losses, priors
+from gibbs_core.calibration import calibrate
+from gibbs_core.errors import GibbsError
+from gibbs_core.problem import Problem
+from gibbs_core.sampling import sample
+
+__all__ = ["GibbsError", "Problem", "calibrate", "losses", "priors", "sample"]

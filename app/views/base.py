@@ -1,6 +1,6 @@
 """What every view declares. A view is a pure function from an analysis to frames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -39,6 +39,10 @@ class View(Component):
     def offers(self, field: str, analysis: "Analysis") -> bool:
         """Whether the control for `field` applies. Must not sample or fit."""
         return True
+
+    def options(self, field: str, analysis: "Analysis") -> Sequence[str] | None:
+        """Names for 0, 1, 2, … that make an integer `field` a menu. One name hides it."""
+        return analysis.problem.names if field == "coordinate" else None
 
     def playback(self, analysis: "Analysis") -> Playback | None:
         return None

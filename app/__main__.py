@@ -1,0 +1,3 @@
+from gibbs_lab.cli import main
+
+main()

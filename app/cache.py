@@ -1,0 +1,101 @@
+"""A bounded store of results, shared between threads, that computes each key once."""
+
+import threading
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from enum import Enum
+from typing import Any, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+_BYTES_PER_OBJECT = 150
+
+
+def _footprint(root: object) -> tuple[dict[int, int], int]:
+    """The bytes of each array that `root` keeps alive, by identity, and a guess at the rest."""
+    arrays: dict[int, int] = {}
+    seen: set[int] = set()
+    waiting = [root]
+    while waiting:
+        item = waiting.pop()
+        if id(item) in seen:
+            continue
+        seen.add(id(item))
+        if isinstance(item, np.ndarray):
+            owner = item.base if isinstance(item.base, np.ndarray) else item
+            arrays[id(owner)] = owner.nbytes
+        elif isinstance(item, tuple | list):
+            waiting.extend(item)
+        elif isinstance(item, dict):
+            waiting.extend(item.values())
+        elif type(item).__module__.startswith("gibbs_") and not isinstance(item, Cache | Enum):
+            waiting.extend(list(getattr(item, "__dict__", {}).values()))
+    return arrays, _BYTES_PER_OBJECT * len(seen)
+
+
+class Cache:
+    """Forgets the least recently used results once they hold more than `megabytes`."""
+
+    def __init__(self, megabytes: float) -> None:
+        self._limit = megabytes * 2**20
+        self._lock = threading.Lock()
+        self._entries: OrderedDict[Hashable, tuple[Any, dict[int, int], int]] = OrderedDict()
+        self._pending: dict[Hashable, Future[Any]] = {}
+        # Many keys hold the same problem, whose arrays must count once.
+        self._holders: Counter[int] = Counter()
+        self.bytes = 0
+
+    def get(self, key: Hashable) -> Any:
+        """The stored result, or None."""
+        with self._lock:
+            if key not in self._entries:
+                return None
+            self._entries.move_to_end(key)
+            return self._entries[key][0]
+
+    def put(self, key: Hashable, value: Any) -> None:
+        arrays, rest = _footprint((key, value))
+        with self._lock:
+            if key in self._entries:
+                return
+            self._entries[key] = value, arrays, rest
+            self.bytes += rest + sum(size for at, size in arrays.items() if not self._holders[at])
+            self._holders.update(arrays.keys())
+            while self.bytes > self._limit and len(self._entries) > 1:
+                self._forget_oldest()
+
+    def _forget_oldest(self) -> None:
+        _, (_, arrays, rest) = self._entries.popitem(last=False)
+        self.bytes -= rest
+        for at, size in arrays.items():
+            self._holders[at] -= 1
+            if not self._holders[at]:
+                del self._holders[at]
+                self.bytes -= size
+
+    def compute(self, key: Hashable, make: Callable[[], T]) -> T:
+        """The stored result, or `make()`. A second asker waits for the first one's answer."""
+        with self._lock:
+            if key in self._entries:
+                self._entries.move_to_end(key)
+                return self._entries[key][0]
+            running = self._pending.get(key)
+            if running is None:
+                promise = self._pending[key] = Future()
+        if running is not None:
+            return running.result()
+        try:
+            value = make()
+            self.put(key, value)
+        except BaseException as error:
+            promise.set_exception(error)
+            raise
+        else:
+            promise.set_result(value)
+            return value
+        finally:
+            with self._lock:
+                del self._pending[key]

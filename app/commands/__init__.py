@@ -1,0 +1,1 @@
+"""The subcommands of `gibbs-lab`, one module each."""

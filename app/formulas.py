@@ -1,0 +1,39 @@
+"""Formulas are typeset on the server, as MathML, so that no page needs a script for them."""
+
+import html
+from functools import lru_cache
+from typing import TYPE_CHECKING
+from xml.etree.ElementTree import tostring
+
+from latex2mathml.converter import convert_to_element
+
+if TYPE_CHECKING:
+    from gibbs_lab.analysis import Analysis
+
+
+@lru_cache(maxsize=4096)
+def mathml(latex: str, block: bool = False) -> str:
+    r"""Markup that is safe to insert: `\text{<b>}` stays text, and `\href` links nowhere."""
+    root = convert_to_element(latex, display="block" if block else "inline")
+    for element in root.iter():
+        # The converter holds symbols as character references, which would be escaped twice.
+        element.text = element.text and html.unescape(element.text)
+        for attribute in ("href", "style", "class"):
+            element.attrib.pop(attribute, None)
+    return tostring(root, encoding="unicode")
+
+
+def posterior_formulas(analysis: "Analysis", eta: float | None) -> list[str]:
+    """The posterior and its parts, in LaTeX, with the current numbers."""
+    rate = r"\eta" if eta is None else f"{eta:.3g}"
+    if "e" in rate.removeprefix(r"\eta"):
+        mantissa, exponent = rate.split("e")
+        rate = rf"{mantissa} \times 10^{{{int(exponent)}}}"
+    rows = analysis.source.fixed_n or analysis.n
+    terms = rf"\sum_{{i=1}}^{{{rows}}} \ell(y_i, u_i)" if analysis.loss.additive else r"\sum \ell"
+    return [
+        rf"\text{{posterior}} \propto \text{{prior}} \times \exp(-{rate} \, {terms})",
+        rf"\ell = {analysis.loss.formula()}",
+        rf"u = {analysis.basis.formula()}",
+        rf"\text{{prior: }} {analysis.prior.formula()}",
+    ]

@@ -1,0 +1,138 @@
+"""The cards of the current view, kept up to date."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
+
+import panel as pn
+import param
+from bokeh.models import Column, Div, InlineStyleSheet
+
+from gibbs_core.errors import GibbsError
+from gibbs_lab.analysis import Analysis
+from gibbs_lab.assets import asset
+from gibbs_lab.figures import Card, Figure, Frame
+from gibbs_lab.live import markup
+from gibbs_lab.live.follower import Follower
+from gibbs_lab.live.plot import Build, LivePlot
+from gibbs_lab.settings import Settings
+
+
+def _scene(analysis: Analysis) -> Hashable:
+    """Axes are fitted afresh when this changes."""
+    parts = analysis.source, analysis.loss, analysis.basis, analysis.prior, analysis.view
+    return tuple(part.key for part in parts)
+
+
+class _Slot:
+    """Room for one card. A plot is dear to build, so its slot goes on to serve other figures."""
+
+    def __init__(self, plot: LivePlot | None, sheet: InlineStyleSheet) -> None:
+        self.plot = plot
+        self._above, self._below = (_text(sheet) for _ in range(2))
+        middle = [plot.model] if plot else []
+        for model in middle:
+            model.stylesheets = [sheet]
+        self.model = Column(children=[self._above, *middle, self._below], stylesheets=[sheet])
+
+    def draw(self, card: Card, scene: Hashable) -> None:
+        self._above.text, self._below.text = markup.above(card), markup.below(card)
+        self.model.css_classes = ["card", type(card).__name__.lower(), *["wide"] * card.wide]
+        if self.plot and isinstance(card, Figure):
+            self.plot.draw(card, scene)
+
+
+def _text(sheet: InlineStyleSheet, *classes: str) -> Div:
+    return Div(stylesheets=[sheet], css_classes=["text", *classes], disable_math=True, margin=0)
+
+
+class Board(pn.viewable.Viewer):
+    only = param.List(default=None, allow_None=True, doc="The cards to show, in order; or all.")
+    frame = param.ClassSelector(class_=Frame, instantiate=False, doc="What is on screen.")
+    analysis = param.ClassSelector(class_=Analysis, instantiate=False, doc="What `frame` shows.")
+
+    def __init__(
+        self, settings: Settings, only: Sequence[str] | None = None, large: bool = False
+    ) -> None:
+        super().__init__(only=None if only is None else list(only))
+        self._settings, self._large = settings, large
+        self._sheet = InlineStyleSheet(css=asset("live/board.css"))
+        self._slots: dict[Build | None, list[_Slot]] = {}
+        self._status = _text(self._sheet, "status")
+        self._failure = ""
+        self._progress: float | None = 0.0
+        self._root = Column(
+            children=[self._status],
+            stylesheets=[self._sheet],
+            css_classes=["board", *["large"] * large],
+            sizing_mode="stretch_width",
+        )
+        self._pane = pn.pane.Bokeh(self._root, sizing_mode="stretch_width", margin=0)
+        self._show_status()
+        self._follower = Follower(self._job, self._show, self._show_wait)
+        self._watchers = [
+            settings.param.watch(self._refresh, "analysis"),
+            settings.param.watch(self._show_status, "message"),
+        ]
+        self.param.watch(self._refresh, "only")
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._pane
+
+    def close(self) -> None:
+        self._follower.close()
+        while self._watchers:
+            self._settings.param.unwatch(self._watchers.pop())
+
+    def refit(self) -> None:
+        """Fit every axis to the picture again."""
+        if self.frame is not None:
+            self._draw(self.frame.cards, scene=None)
+            self._draw(self.frame.cards, _scene(self.analysis))
+
+    def _refresh(self, *events: Any) -> None:
+        self._follower.refresh()
+
+    def _job(self) -> Iterator[tuple[Analysis, Frame]]:
+        asked = self._settings.analysis
+        return ((asked, frame) for frame in asked.showing(self.only).frames())
+
+    def _show_wait(self) -> None:
+        self._progress = self._progress or 0.0
+        self._show_status()
+
+    def _show(self, result: tuple[Analysis, Frame] | GibbsError) -> None:
+        if isinstance(result, GibbsError):
+            self._failure, self._progress = str(result), None
+        else:
+            analysis, frame = result
+            self._failure, self._progress = "", frame.progress
+            if frame.cards or frame.progress is None:
+                self._draw(frame.cards, _scene(analysis))
+                self.param.update(analysis=analysis, frame=frame)
+                self._settings.shown = analysis
+        self._settings.busy = self._progress is not None
+        self._show_status()
+
+    def _draw(self, cards: Sequence[Card], scene: Hashable) -> None:
+        free = {build: iter(list(slots)) for build, slots in self._slots.items()}
+        children = [self._status]
+        for card in cards:
+            build = Build.of(card) if isinstance(card, Figure) else None
+            slot = next(free.get(build, iter(())), None) or self._new_slot(build)
+            slot.draw(card, scene)
+            children.append(slot.model)
+        self._root.children = children
+
+    def _new_slot(self, build: Build | None) -> _Slot:
+        plot = None if build is None else LivePlot(build, self._settings.change, self._large)
+        self._slots.setdefault(build, []).append(slot := _Slot(plot, self._sheet))
+        return slot
+
+    def _show_status(self, *events: Any) -> None:
+        error = self._settings.message or self._failure
+        if error == self._failure != "" and self.frame is not None:
+            error += " The plots show the last settings that worked."
+        warning = self.frame.warning if self.frame else ""
+        self._status.text = markup.status(error, warning, self._progress, self.frame is None)
+        # Does nothing on a server.
+        pn.io.push_notebook(self._pane)

@@ -1,0 +1,86 @@
+"""The HTML around a plot: its title, legend and sentence. Every text is escaped here."""
+
+from html import escape
+
+from gibbs_lab.figures import Area, Card, Figure, Heat, Layer, Line, Points, Rule, Table, Text
+from gibbs_lab.palette import DASHES, RAMPS
+from gibbs_lab.wording import number
+
+_MARKERS = {
+    "circle": '<circle cx="12" cy="6" r="4"/>',
+    "square": '<path d="M8 2h8v8H8z"/>',
+    "triangle": '<path d="M12 1l5 9H7z"/>',
+    "diamond": '<path d="M12 0l4 6-4 6-4-6z"/>',
+    "star": '<path d="M12 0l1.6 4.3H18l-3.5 2.8 1.3 4.4L12 9l-3.8 2.5 1.3-4.4L6 4.3h4.4z"/>',
+    "x": '<path d="M8 2l8 8M16 2l-8 8" stroke="currentColor" stroke-width="2"/>',
+}
+
+
+def _swatch(layer: Line | Rule | Area | Points) -> str:
+    style = layer.role.value
+    if isinstance(layer, Points):
+        shape = _MARKERS[style.marker]
+    elif isinstance(layer, Area):
+        shape = f'<rect width="24" height="12" rx="2" opacity="{layer.alpha + 0.05}"/>'
+    else:
+        own = layer if isinstance(layer, Line) else Line(layer.role, 0, 0)
+        dash = " ".join(map(str, DASHES[own.dash or style.dash]))
+        shape = (
+            f'<path d="M0 6h24" stroke="currentColor" stroke-width="{own.width or style.width}" '
+            f'stroke-dasharray="{dash}" opacity="{max(own.alpha, 0.45)}"/>'
+        )
+    return (
+        f'<svg viewBox="0 0 24 12" fill="currentColor" color="{style.colour}" aria-hidden="true">'
+        f"{shape}</svg>"
+    )
+
+
+def _entry(layer: Layer) -> str:
+    if isinstance(layer, Text) or not layer.label:
+        return ""
+    if not isinstance(layer, Heat):
+        return f"<li>{_swatch(layer)}{escape(layer.label)}</li>"
+    ramp = f'<i style="background: linear-gradient(90deg, {", ".join(RAMPS[layer.ramp])})"></i>'
+    low, high = map(number, layer.span) if layer.span else ("", "")
+    return f"<li>{low}{ramp}{high} {escape(layer.label)}</li>"
+
+
+def _table(table: Table) -> str:
+    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in table.columns)
+    rows = "".join(
+        f'<tr><th scope="row">{escape(first)}</th>'
+        + "".join(f"<td>{escape(cell)}</td>" for cell in rest)
+        + "</tr>"
+        for first, *rest in table.rows
+    )
+    return f'<div class="rows" tabindex="0"><table><tr>{head}</tr>{rows}</table></div>'
+
+
+def above(card: Card) -> str:
+    title = f"<h2>{escape(card.title)}</h2>"
+    if isinstance(card, Figure):
+        layers = [*([card.drag.points] if card.drag else []), *card.layers]
+        return f'{title}<ul class="legend">{"".join(dict.fromkeys(map(_entry, layers)))}</ul>'
+    return title + (_table(card) if isinstance(card, Table) else "")
+
+
+def below(card: Card) -> str:
+    hint = card.hint if isinstance(card, Figure) else ""
+    sentence = f'<p class="sentence" data-card="{escape(card.key)}">{escape(card.sentence)}'
+    return sentence + (f' <span class="hint">{escape(hint)}</span></p>' if hint else "</p>")
+
+
+def status(error: str, warning: str, progress: float | None, empty: bool) -> str:
+    parts = [f'<p class="error" role="alert">{escape(error)}</p>'] if error else []
+    if warning:
+        parts.append(f'<p class="warning">{escape(warning)}</p>')
+    if progress is not None:
+        # No progress yet is shown as a bar that moves to and fro.
+        done = f' value="{progress:.2f}"' if progress else ""
+        parts.append(f'<progress aria-label="Computing"{done}></progress>')
+    if empty and not error:
+        parts.append(
+            '<p class="waiting">Computing the picture… <span>The first run after installing '
+            "compiles the samplers, which can take a minute. Later runs start at once.</span></p>"
+        )
+    return "".join(parts)

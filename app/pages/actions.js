@@ -1,0 +1,19 @@
+// Passes presses on the header's buttons and examples to the server.
+export function render({model}) {
+  document.addEventListener("click", (event) => {
+    const pressed = event.target.closest?.("[data-action]")
+    if (!pressed || event.ctrlKey || event.metaKey || event.shiftKey) return
+    event.preventDefault()
+    pressed.closest("[popover]")?.hidePopover()
+    model.send_msg(pressed.dataset.action)
+  })
+  const show = () => {
+    for (const button of document.querySelectorAll("[data-action][aria-expanded]")) {
+      button.setAttribute("aria-expanded", button.dataset.action === model.opened)
+    }
+    if (model.opened) document.getElementById("main").scrollIntoView()
+    if (model.opened) document.getElementById("main").scrollTo(0, 0)
+  }
+  model.on("opened", show)
+  show()
+}

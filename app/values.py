@@ -1,0 +1,72 @@
+"""Turns what a link, a lesson or a widget gives into the value of one control."""
+
+import math
+from typing import Any
+
+from gibbs_core.components import Control
+from gibbs_core.errors import GibbsError
+
+#: Squares and products of typed numbers must stay finite and above zero.
+LARGEST, SMALLEST = 1e12, 1e-12
+_LONGEST_TEXT = 1000
+_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+
+
+def quoted(given: object) -> str:
+    text = str(given)
+    return f"“{text[:30]}{'…' if len(text) > 30 else ''}”"
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def parse(spec: Control, given: Any) -> Any:
+    text = as_text(given).strip()
+    if spec.options:
+        for value, _ in spec.options:
+            if as_text(value) == text:
+                return value
+        choices = ", ".join(as_text(value) for value, _ in spec.options)
+        raise GibbsError(f"{spec.label} cannot be {quoted(given)}. Pick one of {choices}.")
+    if isinstance(spec.default, bool):
+        if text.lower() not in _TRUTHS:
+            raise GibbsError(f"{spec.label} must be true or false, not {quoted(given)}.")
+        return _TRUTHS[text.lower()]
+    if isinstance(spec.default, str):
+        if len(text) > _LONGEST_TEXT:
+            raise GibbsError(f"{spec.label} is longer than {_LONGEST_TEXT} characters.")
+        return text
+    return _number(spec, text)
+
+
+def _number(spec: Control, text: str) -> float:
+    try:
+        value = float(text.replace("−", "-"))
+    except ValueError:
+        hint = " Write decimals with a point, and no thousands separator." if "," in text else ""
+        raise GibbsError(f"{spec.label} must be a number, not {quoted(text)}.{hint}") from None
+    if not math.isfinite(value):
+        raise GibbsError(f"{spec.label} must be a finite number, not {quoted(text)}.")
+    whole = isinstance(spec.default, int)
+    if whole and not value.is_integer():
+        raise GibbsError(f"{spec.label} must be a whole number, not {text}.")
+    low, high = spec.low, spec.high
+    # A whole number sizes the work, so its range is a limit.
+    if spec.open_ended and not whole:
+        low, high = SMALLEST if spec.log else -LARGEST, LARGEST
+    if not low <= value <= high:
+        raise GibbsError(f"{spec.label} must lie between {low:,.12g} and {high:,.12g}, not {text}.")
+    return int(value) if whole else value
+
+
+def numbers(text: str, label: str) -> tuple[float, ...]:
+    """The numbers in a setting that a tap, brush or drag wrote with `joined`."""
+    spec = Control(0.0, label, open_ended=True)
+    return tuple(_number(spec, part) for part in text.split("_")) if text else ()
+
+
+def joined(*values: float) -> str:
+    return "_".join(f"{value:.6g}" for value in values)

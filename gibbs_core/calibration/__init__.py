@@ -1,0 +1,5 @@
+"""Choosing the learning rate from the data."""
+
+from gibbs_core.calibration.gpc import Calibration, calibrate
+
+__all__ = ["Calibration", "calibrate"]

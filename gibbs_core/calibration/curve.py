@@ -1,0 +1,79 @@
+"""Bootstrap coverage as a function of η, and the η at which it meets a level."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, log, sqrt
+
+import numpy as np
+from scipy.optimize import brentq
+
+from gibbs_core.arrays import Array
+from gibbs_core.calibration.sets import Target
+
+
+@dataclass(frozen=True, eq=False)
+class CoverageCurve:
+    """`strains[k, b, t]` is the strain of resample b's set `targets[t]` at `etas[k]`."""
+
+    etas: Array
+    strains: Array
+    targets: tuple[Target, ...]
+    level: float
+
+    @property
+    def resamples(self) -> int:
+        return self.strains.shape[1]
+
+    def only(self, targets: Sequence[Target]) -> "CoverageCurve":
+        columns = [self.targets.index(target) for target in targets]
+        return CoverageCurve(self.etas, self.strains[:, :, columns], tuple(targets), self.level)
+
+    def coverage(self, eta: float) -> float:
+        """The share of resamples covered, by whichever kind of set covers fewest."""
+        return float((self._strains_at(eta) <= 1).mean(axis=0).min())
+
+    def error(self, coverage: float) -> float:
+        return sqrt(coverage * (1 - coverage) / self.resamples)
+
+    def excess(self, eta: float, share: float) -> float:
+        """The strain that `share` of the resamples stay within, less 1. At most 0 if they cover."""
+        rank = min(max(ceil(share * self.resamples - 1e-9), 1), self.resamples) - 1
+        return float(np.partition(self._strains_at(eta), rank, axis=0)[rank].max()) - 1
+
+    def largest_rate(self, share: float) -> float | None:
+        """The largest η within `etas` that covers `share` of the resamples, if any does."""
+        covering = [k for k, eta in enumerate(self.etas) if self.excess(eta, share) <= 0]
+        if not covering:
+            return None
+        if covering[-1] == len(self.etas) - 1:
+            return float(self.etas[-1])
+        low, high = self.etas[covering[-1] :][:2]
+        ratio = brentq(lambda ratio: self.excess(low * ratio, share), 1, high / low, xtol=1e-10)
+        return float(low * max(1.0, ratio - 1e-9))
+
+    def relative_error(self) -> float:
+        """The standard error of log η: half the move in it as the level moves by ± one error."""
+        ends = []
+        for share in self.level + np.array([-1, 1]) * self.error(self.level):
+            found = self.largest_rate(share)
+            edge = self.etas[0] if found is None else found
+            # Inside the range the excess is 0. Past an end, the √η law says where it would be.
+            ends.append(edge / max(1 + self.excess(edge, share), 0.5) ** 2)
+        return abs(log(ends[0] / ends[1])) / 2
+
+    def _strains_at(self, eta: float) -> Array:
+        roots, root = np.sqrt(self.etas), sqrt(eta)
+        if not roots[0] < root < roots[-1]:
+            end = 0 if root <= roots[0] else -1
+            return self.strains[end] * (root / roots[end])
+        k = int(np.searchsorted(roots, root))
+        along = (root - roots[k - 1]) / (roots[k] - roots[k - 1])
+        return (1 - along) * self.strains[k - 1] + along * self.strains[k]
+
+
+def published_iteration(curve: CoverageCurve, start: float, steps: int) -> Array:
+    """η ← η + (1 + t)^(−0.51)·(coverage − level), from t = 0. It ends early at an η ≤ 0."""
+    path = [start]
+    while len(path) <= steps and path[-1] > 0:
+        path.append(path[-1] + len(path) ** -0.51 * (curve.coverage(path[-1]) - curve.level))
+    return np.array(path)

@@ -1,0 +1,142 @@
+"""Resamples for a step loss, whose minimiser the pair bootstrap cannot imitate.
+
+The smoothed bootstrap keeps the scores, fits a smooth rising chance of y = +1, and draws the labels
+again from it. Its truth is where that chance crosses the loss's threshold.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
+from scipy.optimize import isotonic_regression
+
+from gibbs_core.arrays import Array
+from gibbs_core.bootstrap import repeats
+from gibbs_core.calibration.resamples import (
+    MOST_GROUPS,
+    Resamples,
+    class_factors,
+    counted_pairs,
+    observations,
+    pairs,
+    take,
+)
+from gibbs_core.losses import Logistic
+from gibbs_core.minimisers import minimise
+from gibbs_core.problem import Problem
+
+_MOST_SCORES = 1000
+_BINS_PER_BANDWIDTH = 20
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """What labels are drawn from: each row's chance of y = +1, and the θ that is then right."""
+
+    chances: Array
+    theta: Array
+    #: False if the chance stays on one side of the threshold, so `theta` is the data's edge.
+    crosses: bool = True
+
+
+def is_single_cutoff(problem: Problem) -> bool:
+    return problem.d == 1 and np.ptp(problem.features) == 0 and problem.features[0, 0] != 0
+
+
+def threshold(problem: Problem) -> float:
+    """The chance of y = +1 at which calling either class costs the same."""
+    sizes = [problem.weights @ (problem.y == label) for label in (-1, 1)]
+    negative, positive = class_factors(problem.loss, sizes)
+    return float(negative / (negative + positive))
+
+
+def smoothed_world(problem: Problem) -> World:
+    y, design, score, _ = problem.terms
+    pilot = np.zeros(1) if is_single_cutoff(problem) else _logistic_boundary(problem)
+    margins = score + design @ pilot
+    knots, chances = _smooth_chance(margins, y > 0, problem.weights, repeats(problem).sum())
+    even = threshold(problem) + np.array([-1e-9, 1e-9])
+    crosses = bool(chances[0] < even[0] and chances[-1] > even[1])
+    # Where the chance lies level at the threshold, take the middle of that stretch.
+    crossing = np.interp(even, chances, knots).mean()
+    return World(np.interp(margins, knots, chances), pilot - crossing * constant(design), crosses)
+
+
+def constant(features: Array) -> Array:
+    """The coefficients that add 1 to every prediction."""
+    return np.linalg.lstsq(features, np.ones(len(features)))[0]
+
+
+def redrawn(problem: Problem, world: World, count: int, seed: int) -> Resamples:
+    """The same scores with labels drawn from `world`. The pool holds each row under both labels."""
+    single, sizes = observations(problem)
+    kinds, rows = _alike(single, world.theta, by_label=False)
+    trials = np.bincount(kinds, sizes).astype(int)
+    chances = np.bincount(kinds, sizes * world.chances[problem.weights > 0]) / trials
+    rng = np.random.default_rng(seed)
+    counts = np.empty((count, 2, rows.n), np.min_scalar_type(trials.max()))
+    for negatives, positives in counts:
+        positives[:] = rng.binomial(trials, chances.clip(0, 1))
+        negatives[:] = trials - positives
+    pool = take(rows, np.tile(np.arange(rows.n), 2), y=np.repeat([-1.0, 1.0], rows.n))
+    return Resamples(pool, counts.reshape(count, -1), world.theta)
+
+
+def cutoff_pairs(problem: Problem, reference: Array, count: int, seed: int) -> Resamples:
+    """The pair bootstrap, with rows that are alike counted together."""
+    single, sizes = observations(problem)
+    kinds, rows = _alike(single, reference, by_label=True)
+    if rows.n > MOST_GROUPS:
+        return pairs(problem, reference, count, seed)
+    return counted_pairs(rows, np.bincount(kinds, sizes), reference, count, seed)
+
+
+def _alike(problem: Problem, theta: Array, by_label: bool) -> tuple[NDArray[np.intp], Problem]:
+    """The kind of each row, and a problem with one row of each kind."""
+    if not is_single_cutoff(problem):
+        return np.arange(problem.n), problem
+    _, design, score, _ = problem.terms
+    levels = _kept_scores(np.unique(score), -design[0] @ theta)
+    places = np.searchsorted(levels, score)
+    weight_codes = np.unique(problem.weights, return_inverse=True)[1]
+    codes = 2 * (weight_codes * len(levels) + places) + (by_label & (problem.y > 0))
+    _, rows, kinds = np.unique(codes, return_index=True, return_inverse=True)
+    return kinds, take(problem, rows, score=levels[places[rows]])
+
+
+def _kept_scores(scores: Array, cutoff: float) -> Array:
+    """Every score near the cut-off, and ever fewer away from it, where no posterior has detail."""
+    if len(scores) <= _MOST_SCORES:
+        return scores
+    reach = np.arcsinh(len(scores) / 50)
+    steps = 50 * np.sinh(np.linspace(-reach, reach, _MOST_SCORES))
+    ranks = np.searchsorted(scores, cutoff) + steps.round().astype(int)
+    return scores[np.unique(np.clip(ranks, 0, len(scores) - 1))]
+
+
+def _smooth_chance(
+    x: Array, positive: NDArray[np.bool_], weights: Array, n: float
+) -> tuple[Array, Array]:
+    """Isotonic regression, then a Gaussian kernel of bandwidth sd·n^(−1/5): knots and values."""
+    x, positive, weights = (column[weights > 0] for column in (x, positive, weights))
+    levels, places = np.unique(x, return_inverse=True)
+    sizes = np.bincount(places, weights)
+    rising = isotonic_regression(np.bincount(places, weights * positive) / sizes, weights=sizes).x
+    if len(levels) == 1:
+        return levels, rising
+    bin_width = np.sqrt(np.cov(x, aweights=weights, ddof=0)) * n**-0.2 / _BINS_PER_BANDWIDTH
+    bins = ((levels - levels[0]) / bin_width).round().astype(int)
+    mass, moment, events = (np.bincount(bins, sizes * part) for part in (1, levels, rising))
+    above, below = gaussian_filter1d([events, mass], _BINS_PER_BANDWIDTH, mode="constant")
+    used = mass > 0
+    return moment[used] / mass[used], np.maximum.accumulate(above[used] / below[used])
+
+
+def _logistic_boundary(problem: Problem) -> Array:
+    """A smooth first guess at θ. A little weight on the opposite labels keeps it finite."""
+    y, design, score, _ = problem.terms
+    features = np.tile(np.column_stack([score, design]), (2, 1))
+    weights = np.outer([1, problem.d / (4 * repeats(problem).sum())], problem.weights).ravel()
+    slope, *rest = minimise(Problem(Logistic(), np.r_[y, -y], features, weights=weights)).theta
+    return np.array(rest) / slope if slope > 0 else minimise(problem).theta

@@ -1,0 +1,247 @@
+"""Generalised posterior calibration: the η whose credible sets cover under the bootstrap."""
+
+from dataclasses import dataclass
+from math import ceil, log2, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gibbs_core.arrays import Array, finite_array
+from gibbs_core.asymptotics import Asymptotics, asymptotics
+from gibbs_core.bootstrap import repeats
+from gibbs_core.calibration import cutoffs
+from gibbs_core.calibration.curve import CoverageCurve
+from gibbs_core.calibration.posteriors import ResamplePosteriors
+from gibbs_core.calibration.resamples import Resamples, pairs
+from gibbs_core.calibration.search import HIGHEST, Search
+from gibbs_core.calibration.sets import CredibleSets, Target, thinned_band
+from gibbs_core.calibration.work import Work, finish
+from gibbs_core.dataset import Response
+from gibbs_core.errors import GibbsError
+from gibbs_core.losses.base import Shape
+from gibbs_core.minimisers import minimise
+from gibbs_core.priors.base import Prior
+from gibbs_core.problem import Problem
+from gibbs_core.propriety import require_proper
+from gibbs_core.regions import require_level
+
+RESAMPLES = 500
+MOST_RESAMPLES = 20_000
+#: Under a step loss, this η makes one more mistake cost a factor of e⁸. More changes nothing.
+_DECISIVE_RATE = 8.0
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """`eta` with its Monte Carlo standard `error`, and the bootstrap `coverage` that it gives.
+
+    If `reached` is False, no η gave the level and `eta` came nearest. `note` says so in a sentence.
+    """
+
+    eta: float
+    error: float
+    coverage: float
+    reached: bool
+    note: str
+    #: How the resamples' posteriors were found, in words.
+    method: str
+    curve: CoverageCurve
+
+
+def calibrate(
+    problem: Problem,
+    prior: Prior,
+    level: float = 0.95,
+    resamples: int | None = None,
+    seed: int = 0,
+    *,
+    target: int | str = "worst",
+    band: ArrayLike | None = None,
+    bootstrap: str = "auto",
+    method: str = "auto",
+) -> Calibration:
+    """The largest η at which the credible sets of `level` of the resamples hold their truth.
+
+    `target` is "worst" (every coordinate's interval), a coordinate's index, or "joint" (the
+    ellipse). With `band`, the features (points, d) along a curve, it is the simultaneous band.
+    `bootstrap` is "pairs" or "smoothed", and by default smoothed for a step loss.
+    `method` can force "particles" or "chains". `resamples` defaults to 500, or 200 for chains.
+    """
+    targets = targets_of(problem.d, "band" if band is not None and target == "worst" else target)
+    calibrator = Calibrator(
+        problem, prior, level, resamples, seed, targets, band, bootstrap, method
+    )
+    return finish(calibrator.solve(targets))
+
+
+def objection(problem: Problem, prior: Prior) -> str | None:
+    """Why GPC does not apply. Neither fits nor samples."""
+    if prior.selects:
+        return (
+            "This prior sets coefficients to exactly zero, so the resamples have no common "
+            "interval to calibrate. Set η by hand, or pick a prior with a density."
+        )
+    if repeats(problem).sum() <= problem.d + 1:
+        return (
+            "There are too few rows to resample. Use more data or fewer features, or set η by hand."
+        )
+    return None
+
+
+def targets_of(d: int, target: int | str) -> tuple[Target, ...]:
+    if target == "worst":
+        return tuple(range(d))
+    if target in ("joint", "band"):
+        return (target,)
+    if isinstance(target, int | np.integer) and 0 <= target < d:
+        return (int(target),)
+    raise GibbsError(
+        f'The target must be "worst", "joint" or a coordinate from 0 to {d - 1}, not {target!r}.'
+    )
+
+
+class Calibrator:
+    """One set of resamples, on which any of `targets` can be calibrated.
+
+    For a step loss, `world` replaces the smoothed fit as what labels are drawn from.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        prior: Prior,
+        level: float,
+        resamples: int | None,
+        seed: int,
+        targets: tuple[Target, ...],
+        band: ArrayLike | None = None,
+        bootstrap: str = "auto",
+        method: str = "auto",
+        world: cutoffs.World | None = None,
+    ) -> None:
+        count = _checked_count(resamples, level)
+        _check_options(problem, prior, seed, bootstrap, method)
+        sets = CredibleSets(level, targets, _checked_band(problem, band, targets))
+        self._step = problem.loss.shape is Shape.STEP
+        if self._step and bootstrap != "pairs":
+            world = world or cutoffs.smoothed_world(problem)
+            drawn = cutoffs.redrawn(problem, world, count, seed)
+        else:
+            resampler = cutoffs.cutoff_pairs if self._step else pairs
+            drawn = resampler(problem, minimise(problem, seed).theta, count, seed)
+        self._world, self._rows = world, problem.n
+        start, highest, limit = _start(problem, drawn)
+        self._posteriors = ResamplePosteriors(problem, prior, drawn, sets, start, limit, seed)
+        self.search = Search(self._posteriors, method, highest, may_thin=resamples is None)
+
+    def solve(self, targets: tuple[Target, ...]) -> Work[Calibration]:
+        yield from self.search.solve(targets)
+        curve = self.search.curve().only(targets)
+        found = curve.largest_rate(curve.level)
+        eta = self._nearest_miss(curve) if found is None else found
+        drawn = self._posteriors.resamples
+        # Dealing rows into groups leaves the spread of the resamples uncertain in itself.
+        grouping = 2 / drawn.groups if drawn.groups < drawn.pool.n else 0.0
+        error = 0.0 if found is None else eta * sqrt(curve.relative_error() ** 2 + grouping)
+        steps = self._posteriors.methods
+        method = steps[min(steps, key=lambda k: abs(log2(self._posteriors.eta(k) / eta)))]
+        reached = found is not None and (self._world is None or self._world.crosses)
+        note = self._note(curve, found, eta)
+        return Calibration(eta, error, curve.coverage(eta), reached, note, method, curve)
+
+    def _nearest_miss(self, curve: CoverageCurve) -> float:
+        start = self._posteriors.start
+        return float(
+            max(curve.etas, key=lambda eta: (curve.coverage(eta), -abs(log2(eta / start))))
+        )
+
+    def _note(self, curve: CoverageCurve, found: float | None, eta: float) -> str:
+        level, kind = (
+            f"{100 * curve.level:g}%",
+            "resamples" if self._world is None else "smoothed resamples",
+        )
+        if self._world is not None and not self._world.crosses:
+            return (
+                "The fitted chance never crosses its threshold within the scores, so the cut-off "
+                "may lie beyond the data and η is only a guess: check the score's direction, or "
+                "balance the classes."
+            )
+        if found is None:
+            return (
+                f"No η reaches {level}: the best covers {curve.coverage(eta):.0%} of the {kind}, as "
+                "happens when the prior or the parameter's range keeps the posterior from the "
+                "estimate."
+            )
+        if found == curve.etas[-1]:
+            return (
+                f"Coverage stays at {level} or more however large η is, as it can with tied data, "
+                f"so the search stopped at {found:.3g}."
+            )
+        lost = len(self._posteriors.resamples) - curve.resamples
+        aside = f", leaving aside {lost} that had no posterior" if lost else ""
+        return f"The largest η at which {level} of {curve.resamples:,} {kind} are covered{aside}."
+
+
+def _start(problem: Problem, drawn: Resamples) -> tuple[float, int, Asymptotics | None]:
+    """A first η, the most doublings of it to try, and the normal limit if there is one."""
+    n, weight = repeats(problem).sum(), problem.terms.weights.sum()
+    if problem.loss.shape is Shape.STEP:
+        # A cut-off's η falls as n^(−1/3) where the chance is smooth.
+        highest = 2 + ceil(log2(n) / 3)
+        return _DECISIVE_RATE * n / weight / 2**highest, highest, None
+    risk = float(problem.risk(drawn.reference))
+    if problem.loss.response is Response.NUMBER and risk <= _rounding_risk(problem):
+        raise GibbsError(
+            "The fit passes through every point, so resampling cannot show how uncertain it is: "
+            "use more data or fewer features, or set η by hand."
+        )
+    try:
+        limit = asymptotics(problem, drawn.reference)
+        if 0 < (start := float(limit.matching_rates.min())) < np.inf:
+            return start, HIGHEST, limit
+    except GibbsError:
+        pass
+    return n / weight / (abs(risk) if risk > 1e-9 else 1.0), HIGHEST, None
+
+
+def _rounding_risk(problem: Problem) -> float:
+    """The risk of a fit that is exact but for rounding."""
+    y = problem.y
+    return float(np.mean(problem.loss.values(y, y + 1e-12 * np.abs(y).max())))
+
+
+def _checked_count(resamples: int | None, level: float) -> int:
+    require_level(level)
+    least = max(20, ceil(1 / (1 - level) - 1e-9))
+    count = max(RESAMPLES, least) if resamples is None else resamples
+    if not (isinstance(count, int | np.integer) and least <= count <= MOST_RESAMPLES):
+        raise GibbsError(
+            f"A level of {level:g} needs a whole number of resamples, at least {least:,}, and "
+            f"there can be at most {MOST_RESAMPLES:,}: {count} will not do."
+        )
+    return int(count)
+
+
+def _check_options(problem: Problem, prior: Prior, seed: int, bootstrap: str, method: str) -> None:
+    if reason := objection(problem, prior):
+        raise GibbsError(reason)
+    if not (isinstance(seed, int | np.integer) and seed >= 0):
+        raise GibbsError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
+    if method not in ("auto", "particles", "chains"):
+        raise GibbsError(f'The method must be "auto", "particles" or "chains", not {method!r}.')
+    if bootstrap not in ("auto", "pairs", "smoothed"):
+        raise GibbsError(f'The bootstrap must be "auto", "pairs" or "smoothed", not {bootstrap!r}.')
+    if bootstrap == "smoothed" and problem.loss.shape is not Shape.STEP:
+        raise GibbsError('The smoothed bootstrap is for cut-offs on a score: use "pairs" here.')
+    require_proper(problem, prior)
+
+
+def _checked_band(
+    problem: Problem, band: ArrayLike | None, targets: tuple[Target, ...]
+) -> Array | None:
+    if "band" not in targets:
+        return None
+    features = None if band is None else finite_array(band, "band")
+    if features is None or features.shape[1:] != (problem.d,) or not len(features):
+        raise GibbsError(f"band must hold the {problem.d} features of each point on the curve.")
+    return thinned_band(features)

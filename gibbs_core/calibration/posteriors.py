@@ -1,0 +1,108 @@
+"""Picks, for each η, the cheapest sound way to find every resample's credible sets."""
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.asymptotics import Asymptotics
+from gibbs_core.calibration import chains, particles
+from gibbs_core.calibration.cutoffs import is_single_cutoff
+from gibbs_core.calibration.particles import Cloud
+from gibbs_core.calibration.resamples import Resamples
+from gibbs_core.calibration.sets import CredibleSets
+from gibbs_core.calibration.work import Work, portion
+from gibbs_core.losses.base import Shape
+from gibbs_core.priors.base import Prior
+from gibbs_core.problem import Problem
+from gibbs_core.sampling import sample
+
+EXACT, PARTICLES, SHIFTS, CHAINS = (
+    "exact posteriors",
+    "shared particles",
+    "one shifted chain",
+    "chains",
+)
+
+#: With this many rows for each parameter, a resample moves the posterior without reshaping it.
+ROWS_TO_SHIFT = 100
+#: A step loss is rough, so its weights collapse sooner than a convex loss's.
+_MOST_STEP_DIMENSIONS = 3
+
+
+class ResamplePosteriors:
+    """Works at the rates `start`·2^k. One cloud of particles serves three neighbouring k."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        prior: Prior,
+        resamples: Resamples,
+        sets: CredibleSets,
+        start: float,
+        limit: Asymptotics | None,
+        seed: int,
+    ) -> None:
+        self.problem, self.prior, self.resamples, self.sets = problem, prior, resamples, sets
+        self.start, self._limit, self._seed = start, limit, seed
+        self._step = problem.loss.shape is Shape.STEP
+        self._exact = self._step and is_single_cutoff(problem)
+        self._clouds: dict[tuple[int, int], Cloud | None] = {}
+        #: The method used at each k so far.
+        self.methods: dict[int, str] = {}
+
+    def eta(self, k: int) -> float:
+        return self.start * 2.0**k
+
+    def shared(self, k: int) -> Work[Array | None]:
+        """Strains from one set of points for all resamples, or None if its weights collapse."""
+        if self.problem.d > (_MOST_STEP_DIMENSIONS if self._step else particles.MOST_DIMENSIONS):
+            return None
+        anchor = 0 if self._exact else 3 * round(k / 3)
+        self._clouds = {key: cloud for key, cloud in self._clouds.items() if key[0] == anchor}
+        for attempt in range(1 if self._exact else 3):
+            if (anchor, attempt) not in self._clouds:
+                made = yield from portion(self._cloud(anchor, attempt), 0, 0.5)
+                self._clouds[anchor, attempt] = made
+            cloud = self._clouds[anchor, attempt]
+            if cloud is None:
+                continue
+            weights = cloud.weights(self.eta(k))
+            if self._exact or particles.hold_up(weights):
+                self.methods[k] = EXACT if self._exact else PARTICLES
+                work = cloud.strains(weights, self.sets, self.resamples.reference)
+                return (yield from portion(work, 0.5, 1))
+        return None
+
+    @property
+    def can_shift(self) -> bool:
+        return self._limit is not None and self.problem.n >= ROWS_TO_SHIFT * self.problem.d
+
+    def shifted(self, k: int) -> Work[Array]:
+        """Strains from the data's own posterior, moved as each resample would move it."""
+        self.methods[k] = SHIFTS
+        draws = sample(self.problem, self.prior, self.eta(k), 4000, self._seed).flat
+        shifts = yield from chains.mean_shifts(self.resamples, draws, self.eta(k))
+        return self.sets.strains(draws, self.resamples.reference - shifts)
+
+    def chained(self, k: int) -> Work[Array]:
+        self.methods[k] = CHAINS
+        return chains.chain_strains(self.resamples, self.prior, self.eta(k), self.sets, self._seed)
+
+    def _cloud(self, anchor: int, attempt: int) -> Work[Cloud | None]:
+        """Placed by the normal limit, then by a pilot chain, then by where the last one pointed."""
+        eta, resamples = self.eta(anchor), self.resamples
+        if self._exact:
+            return (yield from particles.cell_cloud(resamples, self.prior, eta))
+        if attempt == 0 and self._limit is not None:
+            centre = resamples.reference
+            spread = self._limit.normal_limit(eta) + self._limit.sampling
+        elif attempt == 1:
+            draws = sample(self.problem, self.prior, eta, chains.DRAWS, self._seed).flat
+            shifts = yield from chains.mean_shifts(resamples, draws, eta)
+            shifts = shifts[np.isfinite(shifts[:, 0])]
+            centre, spread = draws.mean(axis=0), np.cov(draws.T) + shifts.T @ shifts / len(shifts)
+        elif (last := self._clouds.get((anchor, attempt - 1))) is not None:
+            centre, spread = last.pooled_moments(eta)
+        else:
+            return None
+        work = particles.proposed_cloud(resamples, self.prior, eta, centre, spread, 2**attempt)
+        return (yield from work)

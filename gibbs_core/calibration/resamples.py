@@ -1,0 +1,143 @@
+"""Bootstrap resamples, held as counts on one pool of rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gibbs_core.arrays import Array
+from gibbs_core.bootstrap import repeats, resample_counts
+from gibbs_core.calibration.work import Work
+from gibbs_core.errors import GibbsError
+from gibbs_core.losses.base import Loss, Shape
+from gibbs_core.problem import Problem
+
+#: More rows than this are dealt at random into this many groups, which are resampled whole.
+MOST_GROUPS = 4000
+_CELLS_AT_ONCE = 2**17
+
+
+@dataclass(frozen=True, eq=False)
+class Resamples:
+    """Resample b takes row i of `pool` `counts[b, i % groups]` times."""
+
+    pool: Problem
+    counts: NDArray[np.unsignedinteger]
+    #: What a resample's credible set should hold: the truth of the world they are drawn from.
+    reference: Array
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def groups(self) -> int:
+        return self.counts.shape[1]
+
+    def first(self, count: int) -> "Resamples":
+        return Resamples(self.pool, self.counts[:count], self.reference)
+
+    def problem(self, index: int) -> Problem:
+        counts = np.resize(self.counts[index], self.pool.n)
+        rows = np.flatnonzero(counts)
+        return take(self.pool, rows, weights=self.pool.weights[rows] * counts[rows])
+
+    def totals(self, thetas: Array, eta: float) -> Work[NDArray[np.float32]]:
+        """(resamples, m): η × each resample's total loss at `thetas`, less a constant per row.
+
+        A resample that has no loss, having lost a class that the loss needs, is a row of NaN.
+        """
+        if not self.pool.loss.additive and self.pool.loss.shape is not Shape.STEP:
+            return (yield from self._totals_one_by_one(thetas, eta))
+        totals = np.zeros((len(self), len(thetas)), np.float32)
+        block = max(32, _CELLS_AT_ONCE // len(thetas))
+        for start in range(0, self.groups, block):
+            groups = range(start, min(start + block, self.groups))
+            counts = self.counts[:, start : groups.stop].astype(np.float32)
+            for weights, factors in self._parts:
+                losses = self._group_losses(groups, weights * eta, thetas)
+                totals += (counts * factors) @ losses.astype(np.float32)
+            yield groups.stop / self.groups
+        return totals
+
+    def _group_losses(self, groups: range, weights: Array, thetas: Array) -> Array:
+        y, design, offset, _ = self.pool.terms
+        losses = np.zeros((len(groups), len(thetas)))
+        for layer in range(0, self.pool.n - groups.start, self.groups):
+            rows = slice(layer + groups.start, layer + groups.stop)
+            u = design[rows] @ thetas.T
+            u += offset[rows, None]
+            losses[: len(u)] += weights[rows, None] * self.pool.loss.values(y[rows, None], u)
+        # Only differences matter, and taking them now leaves them enough digits in float32.
+        return losses - np.median(losses[:, :: len(thetas) // 16 + 1], axis=1, keepdims=True)
+
+    @cached_property
+    def _parts(self) -> list[tuple[Array, NDArray[np.float32]]]:
+        """Row weights, each with the factor (resamples, 1) that the loss puts on them."""
+        pool = self.pool
+        if pool.loss.additive:
+            return [(pool.weights, np.ones((1, 1), np.float32))]
+        classes = [pool.weights * (pool.y == label) for label in (-1, 1)]
+        group = np.arange(pool.n) % self.groups
+        in_groups = np.array([np.bincount(group, weights) for weights in classes])
+        factors = np.array([class_factors(pool.loss, in_groups @ row) for row in self.counts])
+        return [(classes[k], factors[:, k, None].astype(np.float32)) for k in (0, 1)]
+
+    def _totals_one_by_one(self, thetas: Array, eta: float) -> Work[NDArray[np.float32]]:
+        totals = np.full((len(self), len(thetas)), np.nan, np.float32)
+        for index in range(len(self)):
+            yield index / len(self)
+            try:
+                losses = self.problem(index).total_loss(thetas)
+            except GibbsError:
+                continue
+            totals[index] = eta * (losses - losses.min())
+        return totals
+
+
+def pairs(problem: Problem, reference: Array, count: int, seed: int) -> Resamples:
+    """Whole observations drawn with replacement."""
+    rng = np.random.default_rng(seed)
+    pool, sizes = observations(problem)
+    if (sizes > 1).any():
+        return counted_pairs(pool, sizes, reference, count, seed)
+    counts = np.vstack(
+        [
+            resample_counts(min(pool.n, MOST_GROUPS), min(100, count - done), rng).astype(np.uint8)
+            for done in range(0, count, 100)
+        ]
+    )
+    shuffled = take(pool, rng.permutation(pool.n)) if pool.n > MOST_GROUPS else pool
+    return Resamples(shuffled, counts, reference)
+
+
+def counted_pairs(
+    pool: Problem, sizes: Array, reference: Array, count: int, seed: int
+) -> Resamples:
+    """`pairs`, where row i of `pool` stands for `sizes[i]` observations."""
+    rng, total = np.random.default_rng(seed), int(sizes.sum())
+    counts = np.empty((count, pool.n), np.min_scalar_type(min(total, 2 * int(sizes.max()) + 100)))
+    for row in counts:
+        row[:] = rng.multinomial(total, sizes / total)
+    return Resamples(pool, counts, reference)
+
+
+def observations(problem: Problem) -> tuple[Problem, Array]:
+    """The rows that count, each weighted as one observation, and how many each stands for."""
+    sizes = repeats(problem)
+    rows = np.flatnonzero(sizes)
+    return take(problem, rows, weights=problem.weights[rows] / sizes[rows]), sizes[rows]
+
+
+def take(problem: Problem, rows: NDArray[np.intp], **replaced: Array) -> Problem:
+    """The problem on `rows`, with any of its `y`, `score` and `weights` replaced."""
+    score = None if problem.score is None else problem.score[rows]
+    columns = {"y": problem.y[rows], "score": score, "weights": problem.weights[rows], **replaced}
+    return Problem(problem.loss, features=problem.features[rows], names=problem.names, **columns)  # type: ignore[arg-type]
+
+
+def class_factors(loss: Loss, sizes: ArrayLike) -> Array:
+    """What a step loss multiplies the weights of class −1 and +1 by, when they total `sizes`."""
+    if not np.all(sizes):
+        return np.full(2, 1.0 if loss.additive else np.nan)
+    return Problem(loss, [-1, 1], score=[0, 0], weights=sizes).terms.weights / np.asarray(sizes)

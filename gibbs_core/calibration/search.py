@@ -1,0 +1,115 @@
+"""The search over η. It doubles and halves a start in the loss's own units, so units drop out."""
+
+from collections.abc import Callable
+from math import ceil, log2
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.calibration.curve import CoverageCurve
+from gibbs_core.calibration.posteriors import CHAINS, ResamplePosteriors
+from gibbs_core.calibration.sets import Target
+from gibbs_core.calibration.work import Work, portion
+from gibbs_core.errors import GibbsError
+
+#: The fewest and most doublings of the start.
+LOWEST, HIGHEST = -18, 6
+#: Chains cost a run each, so they take fewer resamples unless a number was asked for.
+CHAIN_RESAMPLES = 200
+
+
+class Search:
+    """`method` is "auto", "particles" or "chains". `highest` caps the doublings."""
+
+    def __init__(
+        self, posteriors: ResamplePosteriors, method: str, highest: int, may_thin: bool
+    ) -> None:
+        self.posteriors = posteriors
+        self._method, self._highest, self._may_thin = method, highest, may_thin
+        self._strains: dict[int, Array] = {}
+
+    def curve(self) -> CoverageCurve:
+        steps, sets = sorted(self._strains), self.posteriors.sets
+        strains = np.array([self._strains[k][: len(self.posteriors.resamples)] for k in steps])
+        usable = np.isfinite(strains).all(axis=(0, 2))
+        if usable.mean() < 0.5:
+            raise GibbsError(
+                "Most resamples of these data have no proper posterior, so η cannot be "
+                "calibrated: use a proper prior, fewer features or more data."
+            )
+        etas = np.array([self.posteriors.eta(k) for k in steps])
+        return CoverageCurve(etas, strains[:, usable], sets.targets, sets.level)
+
+    def solve(self, targets: tuple[Target, ...]) -> Work[None]:
+        """Visit enough rates to place where coverage of `targets` falls through the level."""
+        return self._visit_all(lambda: self._next(targets))
+
+    def extend(self, lowest: float, highest: float) -> Work[None]:
+        """Fill in the rates from `lowest` to `highest`, as far as that needs no chains."""
+        first, last = (log2(eta / self.posteriors.start) for eta in (lowest, highest))
+        upwards = range(1, min(ceil(last), 3 * HIGHEST) + 1)
+        downwards = range(-1, max(int(np.floor(first)), LOWEST) - 1, -1)
+        for done, steps in enumerate((upwards, downwards)):
+            for k in steps:
+                if k in self._strains:
+                    continue
+                share = (done + (abs(k) - 1) / len(steps)) / 2
+                if not (yield from portion(self._visit(k, chains=False), share, share)):
+                    break
+
+    def _visit_all(self, next_step: Callable[[], int | None]) -> Work[None]:
+        left = 1.0
+        while (k := next_step()) is not None:
+            yield from portion(self._visit(k, chains=True), 1 - left, 1 - 0.6 * left)
+            left *= 0.6
+
+    def _visit(self, k: int, chains: bool) -> Work[bool]:
+        posteriors, strains = self.posteriors, None
+        if self._method != "chains":
+            strains = yield from posteriors.shared(k)
+        if strains is None and self._method == "auto" and posteriors.can_shift:
+            strains = yield from posteriors.shifted(k)
+        if strains is None and chains:
+            if self._method == "particles":
+                raise GibbsError('The particles\' weights collapse here: use method="auto".')
+            if self._may_thin:
+                posteriors.resamples = posteriors.resamples.first(CHAIN_RESAMPLES)
+            strains = yield from posteriors.chained(k)
+        if strains is not None:
+            self._strains[k] = strains
+        return strains is not None
+
+    def _next(self, targets: tuple[Target, ...]) -> int | None:
+        if not self._strains:
+            return 0
+        curve = self.curve().only(targets)
+        # Beyond the level itself, the ends of its error band are worth placing if that is cheap.
+        margin = 0 if CHAINS in self.posteriors.methods.values() else curve.error(curve.level)
+        wanted = self._next_for(curve, curve.level)
+        if wanted is None and curve.largest_rate(curve.level) is None:
+            # Too much prior can spoil coverage as well as too little, so look upwards too.
+            return next((k for k in (1, 2) if k <= self._highest and k not in self._strains), None)
+        for share in (curve.level - margin, curve.level + margin):
+            wanted = self._next_for(curve, share) if wanted is None else wanted
+        return wanted
+
+    def _next_for(self, curve: CoverageCurve, share: float) -> int | None:
+        steps = sorted(self._strains)
+        strains = [1 + curve.excess(eta, share) for eta in curve.etas]
+        covering = [place for place, strain in enumerate(strains) if strain <= 1]
+        if not covering:
+            # Once the prior has taken over, a smaller η changes nothing.
+            settled = len(steps) > 2 and steps[0] < -5 and strains[0] > 0.99 * strains[1]
+            if steps[0] <= LOWEST or (settled and curve.coverage(curve.etas[0]) < 0.05):
+                return None
+            return max(steps[0] - _stride(strains[0]), LOWEST)
+        low = steps[covering[-1]]
+        if low == steps[-1]:
+            return min(low + _stride(strains[-1]), self._highest) if low < self._highest else None
+        high = steps[covering[-1] + 1]
+        return (low + high) // 2 if high - low > 1 else None
+
+
+def _stride(strain: float) -> int:
+    """The doublings of η that the √η law says would bring `strain` to 1, from 1 to 3."""
+    return min(max(ceil(abs(2 * log2(max(strain, 1e-3)))), 1), 3)

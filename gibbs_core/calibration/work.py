@@ -1,0 +1,25 @@
+"""Long computations as generators: they yield the share done, and return their result."""
+
+from collections.abc import Generator
+from typing import TypeVar
+
+T = TypeVar("T")
+Work = Generator[float, None, T]
+
+
+def finish(work: Work[T]) -> T:
+    while True:
+        try:
+            next(work)
+        except StopIteration as stop:
+            return stop.value
+
+
+def portion(work: Work[T], low: float, high: float) -> Work[T]:
+    """`work` as the stretch of a longer job that runs from `low` to `high`."""
+    while True:
+        try:
+            share = next(work)
+        except StopIteration as stop:
+            return stop.value
+        yield low + share * (high - low)

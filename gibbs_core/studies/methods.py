@@ -1,0 +1,89 @@
+"""Ways to get intervals from a data set. Each gives draws, from which the same sets are built."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.asymptotics import asymptotics
+from gibbs_core.bootstrap import bootstrap_batches
+from gibbs_core.calibration.work import Work, portion
+from gibbs_core.components import Component
+from gibbs_core.minimisers import minimise
+from gibbs_core.problem import Problem
+from gibbs_core.rates import Gpc, Question, Rate
+from gibbs_core.sampling import sample_stream
+
+BOOTSTRAP_RESAMPLES = 400
+
+
+class Drawn(NamedTuple):
+    draws: Array
+    eta: float = np.nan
+
+
+@dataclass(frozen=True)
+class Method(Component):
+    """A subclass defines `draws` if it is quick, and `drawing` if it can take long."""
+
+    @classmethod
+    def applies(cls, problem: Problem) -> bool:
+        return True
+
+    def draws(self, problem: Problem, count: int, seed: int) -> Array:
+        raise NotImplementedError
+
+    def drawing(self, question: Question, count: int) -> Work[Drawn]:
+        yield from ()
+        return Drawn(self.draws(question.problem, count, question.seed))
+
+
+@dataclass(frozen=True)
+class Gibbs(Method):
+    """The Gibbs posterior, with `rate` choosing η afresh for each data set."""
+
+    rate: Rate = field(default_factory=Gpc)
+
+    key = "gibbs"
+    label = "Gibbs posterior"
+
+    def drawing(self, question: Question, count: int) -> Work[Drawn]:
+        eta = (yield from portion(self.rate.work(question), 0, 0.9)).eta
+        for posterior in sample_stream(question.problem, question.prior, eta, count, question.seed):
+            draws = posterior.flat
+            yield 0.9
+        return Drawn(draws, eta)
+
+
+@dataclass(frozen=True)
+class Bootstrap(Method):
+    """Percentiles of the minimiser over resamples of the rows."""
+
+    key = "bootstrap"
+    label = "Bootstrap"
+
+    def drawing(self, question: Question, count: int) -> Work[Drawn]:
+        minimisers: list[Array] = []
+        for batch in bootstrap_batches(question.problem, BOOTSTRAP_RESAMPLES, question.seed):
+            minimisers.extend(batch)
+            yield len(minimisers) / BOOTSTRAP_RESAMPLES
+        return Drawn(np.array(minimisers))
+
+
+@dataclass(frozen=True)
+class Sandwich(Method):
+    """The normal distribution about the minimiser, with the sandwich estimate as its covariance."""
+
+    key = "sandwich"
+    label = "Sandwich"
+
+    @classmethod
+    def applies(cls, problem: Problem) -> bool:
+        return problem.loss.normal_limit
+
+    def draws(self, problem: Problem, count: int, seed: int) -> Array:
+        theta = minimise(problem, seed).theta
+        covariance = asymptotics(problem, theta).sampling
+        rng = np.random.default_rng(seed)
+        return rng.multivariate_normal(theta, covariance, count, check_valid="ignore")

@@ -37,6 +37,18 @@ class Design:
             values = (values - low) / (high - low)
         return self.basis.columns(values, len(self.names))
 
+    def grid(self, side: int) -> Array:
+        """(sideᵏ, k): the centres of even cells that fill the domain. The last varies fastest."""
+        shares = (
+            np.indices([side] * len(self.domain)).reshape(len(self.domain), -1).T + 0.5
+        ) / side
+        low, high = self.domain.T
+        return low + (high - low) * shares
+
+    def band_features(self) -> Array:
+        """The features at about 40 even points, where a curve's band is judged."""
+        return self(self.grid(round(40 ** (1 / len(self.domain)))))
+
 
 @dataclass(frozen=True)
 class Basis(Component):

@@ -113,17 +113,25 @@ class Experiment:
         """The data as the loss sees them. Real data ignore `n` and `seed`."""
         if self.source.simulated and not 1 <= n <= self.source.largest_n:
             raise GibbsError(f"For these data n must lie between 1 and {self.source.largest_n:,}.")
-        data = self.source.draw(n, seed)
-        return data.score_as_covariate() if _absorbs_score(self.source, self.loss) else data
+        return self.as_seen(self.source.draw(n, seed))
+
+    def as_seen(self, dataset: Dataset) -> Dataset:
+        """The source's rows, with the score among the covariates if the loss takes no score."""
+        absorbed = dataset.score is not None and _absorbs_score(self.source, self.loss)
+        return dataset.score_as_covariate() if absorbed else dataset
 
     def design(self, dataset: Dataset) -> Design:
-        return self.basis.fitted(dataset, self.domain)
+        return self.basis.fitted(self.as_seen(dataset), self.domain)
 
     def problem(self, dataset: Dataset) -> Problem:
+        dataset = self.as_seen(dataset)
         design = self.design(dataset)
         names = design.names if self.loss.takes_features else (self.loss.label,)
         features = design(dataset.covariates)
         return Problem(self.loss, dataset.y, features, score=dataset.score, names=names)
+
+    def curve_features(self, dataset: Dataset) -> Array:
+        return self.design(dataset).band_features()
 
     def truth(self, n: int) -> Truth | None:
         """None for real data. `n` matters only if J grows with it."""

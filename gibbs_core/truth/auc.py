@@ -41,6 +41,10 @@ class AucTruth(Truth):
         tied = float(self._cases @ self._controls) if step else 0.0
         self._chances = np.array([1 - self.auc - tied / 2, tied, self.auc - tied / 2])
 
+    @property
+    def near(self) -> float:
+        return 0.03
+
     def roc(self) -> tuple[Array, Array]:
         """The false and true positive rates, both rising from 0 to 1."""
         false, true = (np.r_[0, np.cumsum(group[::-1])] for group in (self._controls, self._cases))

@@ -80,13 +80,27 @@ class Truth:
         """Whether J grows or is unknown, so that the posterior can reach `curve` itself."""
         return self.design.basis.is_ladder or self.design.basis.growth_power > 0
 
-    def distance(self, thetas: ArrayLike) -> Array:
-        """The distance in which the theory states this model's rate."""
+    def distance(self, thetas: ArrayLike, signs: ArrayLike = 1.0) -> Array:
+        """The distance in which the theory states this model's rate.
+
+        `signs` are the score's coefficients, where the prior leaves them open.
+        """
         if self.aims_at_curve:
             return self.curve_distance(thetas)
         if self.design.basis.is_curve:
             return self._distance_to(self.features @ self._star, thetas)
-        return np.linalg.norm(np.asarray(thetas) - self._star, axis=-1)
+        apart = np.linalg.norm(np.asarray(thetas) - self._star, axis=-1)
+        return np.hypot(apart, np.asarray(signs) - 1)
+
+    @property
+    def near(self) -> float:
+        """A `distance` that is small on this population's scale."""
+        return 0.4
+
+    def lies_within(self, low: float, high: float) -> bool:
+        """Whether coefficients between `low` and `high` can reach the truth."""
+        values = self._target if self.theta is None else self.theta
+        return bool(low - 1e-9 <= values.min() and values.max() <= high + 1e-9)
 
     @property
     def distance_label(self) -> str:

@@ -67,6 +67,10 @@ class CutoffTruth(Truth):
     def _each(self, function: Callable[[Array], Array], thetas: ArrayLike) -> Array:
         return in_batches(lambda batch: function(batch @ self.features.T), thetas, len(self.masses))
 
+    @property
+    def near(self) -> float:
+        return 0.1 if self.design.basis.is_curve else 0.25
+
     def risk(self, thetas: ArrayLike) -> Array:
         return self._each(lambda predictions: self._mistakes(predictions, self._costs), thetas)
 

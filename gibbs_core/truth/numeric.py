@@ -29,6 +29,10 @@ class NumericTruth(Truth):
     def _risks(self) -> NoiseTable:
         return NoiseTable(self.loss.values, self.source.noise, self._centres, self._scales)
 
+    @property
+    def near(self) -> float:
+        return 0.25 * float(self.masses @ self._scales)
+
     def risk(self, thetas: ArrayLike) -> Array:
         if self._risks.infinite:
             return np.full(np.shape(thetas)[:-1], np.inf)

@@ -33,6 +33,13 @@ class Scaling:
                 rates.append(self.smoothness * self.growth)
         return max(0.0, min(rates))
 
+    def fastest_decay(self, kept: float = 1.0) -> float:
+        """The largest decay of η that keeps this share of the rate."""
+        rate = kept * self.rate()
+        if self.growth is None:
+            return self.terms - rate * (1 / self.spread + 1 / self.smoothness)
+        return self.terms - self.growth - rate / self.spread
+
     def for_curve(self, smoothness: float, growth: float | None) -> "Scaling":
         chosen = "the posterior chooses J" if growth is None else f"J grows as n^{growth:g}"
         curve = (

@@ -59,21 +59,29 @@ class SparseTruth(Truth):
 
         return in_batches(chances, thetas, _POINTS)
 
-    def excess_risk(self, thetas: ArrayLike) -> Array:
-        return (1 - 2 * self.source.flip) * self.disagreement(thetas)
+    def excess_risk(self, thetas: ArrayLike, signs: ArrayLike = 1.0) -> Array:
+        """Above the true rule's, for the rule sign(signs · x₀ + x @ θ)."""
+        sign = np.asarray(signs)
+        # Reversing the whole of a rule turns every agreement into a disagreement.
+        differ = self.disagreement(np.asarray(thetas) * sign[..., None])
+        return (1 - 2 * self.source.flip) * np.where(sign > 0, differ, 1 - differ)
 
-    def risk(self, thetas: ArrayLike) -> Array:
-        return self.source.flip + self.excess_risk(thetas)
+    def risk(self, thetas: ArrayLike, signs: ArrayLike = 1.0) -> Array:
+        return self.source.flip + self.excess_risk(thetas, signs)
 
     def hold_out_error(self, thetas: ArrayLike) -> Array:
         return self.risk(thetas)
 
     @property
+    def near(self) -> float:
+        return 0.12
+
+    @property
     def curve_error(self) -> float:
         return self.source.flip
 
-    def distance(self, thetas: ArrayLike) -> Array:
-        return np.sqrt(self.excess_risk(thetas))
+    def distance(self, thetas: ArrayLike, signs: ArrayLike = 1.0) -> Array:
+        return np.sqrt(self.excess_risk(thetas, signs))
 
     def curve_distance(self, thetas: ArrayLike) -> Array:
         return self.distance(thetas)

@@ -1,0 +1,205 @@
+"""The cards of the concentration view."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.concentration import DRAWS, FITTED_SIZES, Averages, Concentration
+from gibbs_core.errors import GibbsError
+from gibbs_core.propriety import support
+from gibbs_core.schedules import DataDriven, Logarithmic, Schedule
+from gibbs_core.truth import Truth
+from gibbs_lab.figures import Axis, Figure, Frame, Layer, Line, Points, band
+from gibbs_lab.palette import Role
+from gibbs_lab.pictures.narrowing import narrowing_figure
+from gibbs_lab.wording import number, percent, with_error
+
+if TYPE_CHECKING:
+    from gibbs_lab.analysis import Analysis
+
+_MOST_PATHS = 12
+
+
+def _n_axis(sizes: tuple[int, ...]) -> Axis:
+    ticks = {float(n): f"{n:,}" for n in sizes[::2]}
+    return replace(Axis.around("sample size n", sizes, log=True), fixed=True, ticks=ticks)
+
+
+def _averaged(
+    role: Role, sizes: Array, values: Averages, label: str, low: float, high: float = np.inf
+) -> list[Layer]:
+    """A line with markers, inside a band of two standard errors."""
+    known = np.isfinite(values.mean)
+    n, mean, reach = sizes[known], values.mean[known], 2 * np.nan_to_num(values.error[known])
+    lower, upper = np.clip([mean - reach, mean + reach], low, high)
+    return [
+        band(role, n, lower, upper, alpha=0.18),
+        Line(role, n, mean, label),
+        Points(role, n, mean, alpha=1),
+    ]
+
+
+def _share(values: Averages, at: int) -> str:
+    mean, error = 100 * values.mean[at], 100 * values.error[at]
+    return f"{with_error(mean, error)}%" if error > 0.05 else percent(mean / 100)
+
+
+@dataclass(frozen=True)
+class Growth:
+    analysis: "Analysis"
+    truth: Truth
+    schedule: Schedule
+    #: The ball's radius, as a multiple of what is near for this population.
+    ball: float
+    coordinate: int
+    data_sets: int
+
+    @property
+    def draws_to_show(self) -> int:
+        return 4000 if self.data_sets >= 20 or self.analysis.problem.d == 1 else DRAWS
+
+    @property
+    def radius(self) -> float:
+        return float(f"{self.ball * self.truth.near:.2g}")
+
+    @cached_property
+    def reachable(self) -> bool:
+        return self.truth.lies_within(*support(self.analysis.problem, self.analysis.prior))
+
+    @property
+    def theory_slope(self) -> float:
+        return -self.truth.scaling.rate(self.schedule.decay) * self.reachable + 0.0
+
+    @property
+    def _goal(self) -> str:
+        if not self.analysis.basis.is_curve:
+            return "the truth"
+        return "the true curve" if self.truth.aims_at_curve else "the basis's best curve"
+
+    def frame(self, study: Concentration, progress: float | None) -> Frame:
+        distance, mass = study.distance.mean, study.mass_outside(self.radius).mean
+        if progress is None and np.isnan(distance[-FITTED_SIZES:]).any():
+            raise GibbsError(f"At these sample sizes there is no posterior. {study.failures[0]}")
+        if np.isnan(distance[-FITTED_SIZES:]).any():
+            return Frame([], progress=progress)
+        first = int(np.argmax(np.isfinite(distance)))
+        makers = {
+            "posteriors": lambda: narrowing_figure(self.analysis, study, self.coordinate),
+            "rate": lambda: self._rate(study),
+            "mass": lambda: self._mass(study, first),
+            "schedule": lambda: self._learning_rates(study, first),
+        }
+        facts = {
+            "slope": study.slope[0],
+            "slope_error": study.slope[1],
+            "theory_slope": self.theory_slope,
+            "radius": self.radius,
+            "floor": self.truth.floor,
+            "data_sets": len(study.trials),
+        }
+        series = {
+            "n": study.sizes,
+            "distance": distance,
+            "curve_distance": study.curve_distance.mean,
+            "mass_outside": mass,
+            "eta": study.eta.mean,
+        }
+        for name, values in series.items():
+            facts |= {f"{name}_first": float(values[first]), f"{name}_last": float(values[-1])}
+        cards = [make() for key, make in makers.items() if self.analysis.wants(key)]
+        return Frame(cards, facts, progress, self._warning(study))
+
+    def _warning(self, study: Concentration) -> str:
+        if failures := study.failures:
+            total = len(study.trials) * len(study.sizes)
+            return f"{len(failures)} of the {total} samples are left out. {failures[0]}"
+        if study.share_unmixed > 0.5:
+            return (
+                f"In {percent(study.share_unmixed)} of these short runs the chains have not mixed, "
+                "so the distances are rough."
+            )
+        return ""
+
+    def _theory(self) -> str:
+        scaling, slope = self.truth.scaling, number(self.theory_slope, 2)
+        if not self.reachable:
+            return "The prior excludes the truth, so the distance cannot fall to 0."
+        if self.theory_slope > 1e-9 - scaling.rate():
+            return (
+                f"Theory gives {slope}, where a constant η would give "
+                f"{number(-scaling.rate(), 2)}: this η vanishes too fast."
+            )
+        return f"Theory gives {slope}, because {scaling.reason}."
+
+    def _rate(self, study: Concentration) -> Figure:
+        sizes, distance = np.array(study.sizes), study.distance
+        paths = study.each_distance[:_MOST_PATHS]
+        fitted = sizes[-FITTED_SIZES:]
+        # The theory gives a slope but no height, so its line starts where the fit does.
+        guide = distance.mean[-FITTED_SIZES] * (fitted / fitted[0]) ** self.theory_slope
+        slope, error = study.slope
+        layers: list[Layer] = [
+            Line(Role.DATA, sizes, paths, "one data set", alpha=0.25, width=1),
+            *_averaged(Role.POSTERIOR, sizes, distance, "average", np.nanmin(distance.mean) / 10),
+            Line(Role.TRUTH, fitted, guide, f"theory: slope {number(self.theory_slope, 2)}"),
+        ]
+        shown = [distance.mean * 1.5, distance.mean / 1.5, guide]
+        sentence = (
+            f"From n = {fitted[0]:,} on, the distance to {self._goal} has slope "
+            f"{with_error(slope, error)} over {len(study.trials):,} data "
+            f"set{'s' * (len(study.trials) > 1)}. {self._theory()}"
+        )
+        if self.analysis.basis.is_curve and self.truth.floor and not self.truth.aims_at_curve:
+            shown.append(study.curve_distance.mean)
+            layers.append(Line(Role.RIVAL, sizes, shown[-1], "to the true curve"))
+            sentence += (
+                f" The distance to the true curve stalls at {number(self.truth.floor, 2)}, "
+                "the best this basis can do."
+            )
+        y = Axis.around(self.truth.distance_label, *shown, log=True)
+        return Figure("rate", "Distance to the truth", _n_axis(study.sizes), y, layers, sentence)
+
+    def _mass(self, study: Concentration, first: int) -> Figure:
+        sizes, rate = np.array(study.sizes), self.truth.rate
+        fixed = study.mass_outside(self.radius)
+        shrinking = study.mass_outside(self.radius * (sizes / sizes[first]) ** -rate)
+        layers = [
+            *_averaged(Role.POSTERIOR, sizes, fixed, "fixed ball", 0, 1),
+            *_averaged(Role.RIVAL, sizes, shrinking, "shrinking ball", 0, 1),
+        ]
+        sentence = (
+            f"The mass farther than {number(self.radius)} from {self._goal} goes from "
+            f"{_share(fixed, first)} at n = {sizes[first]:,} to {_share(fixed, -1)} at "
+            f"n = {sizes[-1]:,}. If the ball shrinks as n^{number(-rate, 2)}, it ends at "
+            f"{_share(shrinking, -1)}. Shading is two standard errors."
+        )
+        ticks = {share: percent(share) for share in (0, 0.25, 0.5, 0.75, 1.0)}
+        y = Axis("posterior mass outside", -0.04, 1.04, fixed=True, ticks=ticks)
+        return Figure("mass", "Mass outside a ball", _n_axis(study.sizes), y, layers, sentence)
+
+    def _learning_rates(self, study: Concentration, first: int) -> Figure:
+        sizes, eta, schedule = np.array(study.sizes), study.eta, self.schedule
+        limit = self.truth.scaling.fastest_decay()
+        edge = eta.mean[first] * (sizes / sizes[first]) ** -limit
+        start, end = (with_error(eta.mean[at], eta.error[at]) for at in (first, -1))
+        if isinstance(schedule, DataDriven):
+            sentence = f"η is chosen on each sample ({schedule.rate.label}), and averages {start} "
+            sentence += f"at first and {end} at last."
+        elif isinstance(schedule, Logarithmic) or schedule.decay:
+            form = f"n^−{schedule.decay:g}" if schedule.decay else "1 / log n"
+            sentence = f"η falls as {form}, from {start} to {end}."
+        else:
+            sentence = f"η stays at {start}."
+        layers = _averaged(Role.POSTERIOR, sizes, eta, "η", np.nanmin(eta.mean) / 10)
+        if limit > 1e-9:
+            layers.append(Line(Role.GUIDE, sizes, edge, "fastest safe fall", width=2))
+            sentence += f" The rate survives any fall up to n^−{number(limit, 2)}."
+        else:
+            sentence += (
+                " A logarithmic fall costs only a logarithm, but any power of n slows the rate."
+            )
+        y = Axis.around("learning rate η", eta.mean * 2, eta.mean / 2, edge, log=True)
+        return Figure("schedule", "The learning rate", _n_axis(study.sizes), y, layers, sentence)

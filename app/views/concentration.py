@@ -1,0 +1,109 @@
+"""Posteriors along a growing sample, and the rate at which they reach the truth."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import TYPE_CHECKING
+
+from gibbs_core import schedules
+from gibbs_core.components import control
+from gibbs_core.concentration import Concentration, Plan, Trial, plan, trial
+from gibbs_core.truth import Truth
+from gibbs_lab.figures import Frame, Notice
+from gibbs_lab.pictures.growth import Growth
+from gibbs_lab.views.base import View
+
+if TYPE_CHECKING:
+    from gibbs_lab.analysis import Analysis
+
+_SCHEDULES = (
+    ("constant", "Constant"),
+    ("vanishing", "Vanishing slowly: 1 / log n"),
+    ("power", "Vanishing as a power of n"),
+    ("too-fast", "Vanishing too fast"),
+    ("data", "Chosen from the data"),
+)
+_EFFORTS = (1, 4, 16)
+_SECONDS_A_PICTURE = 0.4
+_SECONDS_A_REPORT = 0.1
+#: Parts the seeds of the further data sets from those that a user can type.
+_SEED_STRIDE = 1_000_000
+
+
+@dataclass(frozen=True)
+class ConcentrationView(View):
+    coordinate: int = control(0, "Parameter", 0, 59)
+    schedule: str = control("constant", "η as n grows", options=_SCHEDULES)
+    exponent: float = control(0.25, "η falls as n to the power", 0, 2, step=0.05)
+    radius: float = control(1.0, "Size of the ball", 0.1, 10, log=True)
+    effort: int = control(0, "Data sets", 0, len(_EFFORTS) - 1)
+
+    key = "concentration"
+    label = "Concentration"
+    help = "Does the posterior close in on the truth as the sample grows, and how fast?"
+    order = 20
+
+    @classmethod
+    def unavailable(cls, analysis: "Analysis") -> str | None:
+        if analysis.source.simulated:
+            return None
+        return "Real data have no known truth to close in on. Pick simulated data."
+
+    def offers(self, field: str, analysis: "Analysis") -> bool:
+        if field == "coordinate":
+            return not analysis.basis.is_curve
+        return field != "exponent" or self.schedule == "power"
+
+    def options(self, field: str, analysis: "Analysis") -> Sequence[str] | None:
+        if field == "effort":
+            return [
+                f"{self._plan(analysis, effort).data_sets:,}" for effort in range(len(_EFFORTS))
+            ]
+        names = super().options(field, analysis)
+        return names[:10] if names and analysis.prior.selects else names
+
+    def _plan(self, analysis: "Analysis", effort: int) -> Plan:
+        sizes, data_sets = plan(analysis.experiment, analysis.problem, analysis.prior)
+        # Choosing η costs far more than sampling at a given one.
+        data_sets = max(3, data_sets // 4) if self.schedule == "data" else data_sets
+        return Plan(sizes, data_sets * _EFFORTS[effort])
+
+    def _schedule(self, analysis: "Analysis", truth: Truth, start: int) -> schedules.Schedule:
+        match self.schedule:
+            case "data":
+                return schedules.data_driven(
+                    analysis.rate, analysis.level, analysis.problem, analysis.prior
+                )
+            case "vanishing":
+                return schedules.Logarithmic(analysis.eta, start)
+            case "too-fast":
+                return schedules.too_fast(analysis.eta, start, truth)
+        return schedules.Power(analysis.eta, start, self.exponent * (self.schedule == "power"))
+
+    def frames(self, analysis: "Analysis") -> Iterator[Frame]:
+        truth = analysis.truth
+        if truth is None or (truth.theta is None and not analysis.basis.is_ladder):
+            reason = "This loss has no finite risk on these data, so there is no truth to reach."
+            yield Frame([Notice("rate", self.label, reason, wide=True)])
+            return
+        sizes, data_sets = self._plan(analysis, self.effort)
+        if analysis.only == ("posteriors",):
+            data_sets = 1
+        schedule = self._schedule(analysis, truth, sizes[0])
+        growth = Growth(analysis, truth, schedule, self.radius, self.coordinate, data_sets)
+        done: list[Trial] = []
+        drawn = reported = time.thread_time()
+        for index, n in product(range(data_sets), sizes):
+            seed = analysis.seed + index * _SEED_STRIDE
+            keep = growth.draws_to_show if index == 0 else 0
+            model = analysis.experiment, analysis.prior, schedule
+            done.append(analysis.cached(trial, *model, n, seed, keep))
+            share, now = len(done) / (data_sets * len(sizes)), time.thread_time()
+            if share == 1 or (n == sizes[-1] and now - drawn > _SECONDS_A_PICTURE):
+                rows = [done[at : at + len(sizes)] for at in range(0, len(done), len(sizes))]
+                yield growth.frame(Concentration(sizes, rows), share if share < 1 else None)
+                drawn = reported = time.thread_time()
+            elif now - reported > _SECONDS_A_REPORT:
+                yield Frame([], progress=share)
+                reported = time.thread_time()

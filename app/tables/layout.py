@@ -1,0 +1,214 @@
+"""Find the table in a sheet: its names, and the titles, units and totals that are not data."""
+
+import re
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gibbs_core.errors import GibbsError
+from gibbs_lab.tables.cells import NO_NUMBER, clean, is_word, key, number, quoted
+from gibbs_lab.tables.grid import Grid
+
+#: The names are looked for in this many rows, and the totals in `FOOT_ROWS`.
+HEAD_ROWS = 100
+FOOT_ROWS = 12
+_SUMMARY = re.compile(
+    r"((grand|sub) ?)?(totals?|totale?|totaal|sum|summe|gesamt|somme|suma|mean|average|avg|median"
+    r"|sd|st\.? ?dev|std( dev)?|standard deviation|mittelwert|moyenne|min|max|count)( ?[:(].*)?"
+)
+_LOOSE_DIGIT = re.compile(r"(?<![\w^/])\d")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Rows count from 0."""
+
+    header: int | None
+    #: Other rows that head the columns, such as units. A column answers to these names too.
+    more_headings: list[int]
+    body: NDArray[np.intp]
+    notes: list[str]
+
+
+def find_layout(grid: Grid, header_row: int | None) -> Layout:
+    """`header_row` counts from 1, and 0 says that there are no names."""
+    used = np.flatnonzero(grid.filled().any(axis=1))
+    if not used.size:
+        raise GibbsError("There is nothing to read: the table is empty.")
+    if header_row and header_row - 1 not in used:
+        raise GibbsError(f"Row {header_row} is empty, so it cannot hold the columns' names.")
+    used = used[used >= (header_row or 1) - 1]
+    head = _Head(grid, used[:HEAD_ROWS])
+    at = head.find_names() if header_row is None else (0 if header_row else None)
+    notes, more = [], []
+    if at is None:
+        header, start = None, 0 if header_row == 0 else head.first_full_row()
+        if header_row is None:
+            notes.append("No row of names was found, so the columns are called by their letters.")
+    else:
+        header, start = int(used[at]), at + 1
+        if at and used[at - 1] == header - 1:
+            more.append(header - 1)
+        if start < len(head.rows) - 1 and head.is_units(start):
+            notes.append(f"Row {used[start] + 1} has no numbers and was read as a second heading.")
+            more.append(int(used[start]))
+            start += 1
+    if above := (start if at is None else at):
+        notes.insert(0, f"The table starts in row {used[above] + 1}; the text above was skipped.")
+    body = used[start:]
+    if header is not None:
+        body = _without_repeats(grid, body, header, head.numeric, notes)
+    if not body.size:
+        raise GibbsError("The table has names but no rows of data below them.")
+    body = _without_foot(grid, body, head.numeric, notes)
+    _check_lengths(grid, body, header)
+    return Layout(header, more, body, notes)
+
+
+class _Head:
+    """The first rows that are not blank."""
+
+    def __init__(self, grid: Grid, indices: NDArray[np.intp]) -> None:
+        self.indices = indices
+        self.rows = [[clean(cell) for cell in grid.row(index)] for index in indices]
+        self.fill = np.array([sum(map(bool, row)) for row in self.rows])
+        numbers = np.array([[bool(cell and number(cell)) for cell in row] for row in self.rows])
+        words = np.array([[bool(cell) and is_word(cell) for cell in row] for row in self.rows])
+        lower = slice(len(self.rows) // 2, None)
+        self.usual_fill = median(self.fill[lower].tolist())
+        self.numeric = (numbers[lower].sum(axis=0) >= np.maximum(words[lower].sum(axis=0), 1)) | (
+            numbers.sum(axis=0) > words.sum(axis=0)
+        )
+        self.numbers = numbers[:, self.numeric].sum(axis=1)
+        self.words = words[:, self.numeric].sum(axis=1)
+
+    def first_full_row(self) -> int:
+        return int(np.argmax((self.fill > self.usual_fill / 2) | self._bare_numbers()))
+
+    def _bare_numbers(self) -> NDArray[np.bool_]:
+        return self.numbers == self.fill
+
+    def find_names(self) -> int | None:
+        """The row above the data with the most words where the data have numbers."""
+        if not self.numeric.any():
+            return int(np.argmax(self.fill >= self.usual_fill))
+        data = (self.numbers > 0) & (self.words == 0) & (self.fill > self.usual_fill / 2)
+        runs = [at for at in range(len(data)) if data[at : at + 3].all()]
+        best, best_score = None, (0, 0)
+        for at in range(runs[0] if runs else len(data)):
+            if self.fill[at] <= self.usual_fill / 2 or not self.words[at] or self._recurs(at):
+                continue
+            score = (int(self.words[at] - self.numbers[at]), len(set(self.rows[at]) - {""}))
+            if best is None or score > best_score or (score == best_score and self._cut(best, at)):
+                best, best_score = at, score
+        return best
+
+    def _cut(self, earlier: int, later: int) -> bool:
+        """Whether the earlier row is a detail of the export, not names with units below."""
+        first = self.rows[earlier][0]
+        apart = self.indices[later] > self.indices[earlier] + 1
+        return bool(apart or first[:1] == "#" or first[-1:] == ":") and not self._counts(later)
+
+    def _counts(self, at: int) -> bool:
+        """Whether its words read like spoilt numbers: "<5", "about 3"."""
+        return any(_LOOSE_DIGIT.search(self.rows[at][j]) for j in np.flatnonzero(self.numeric))
+
+    def _recurs(self, at: int) -> bool:
+        """Whether the row's labels all return below it, as data's do, beside a number."""
+        row, below = (
+            self.rows[at],
+            [other for other in self.rows[at + 1 :] if other != self.rows[at]],
+        )
+        labels = [j for j in np.flatnonzero(~self.numeric) if row[j]]
+        return bool(labels) and all(any(other[j] == row[j] for other in below) for j in labels)
+
+    def is_units(self, at: int) -> bool:
+        return bool(self.words[at]) and not self._counts(at) and not self._recurs(at)
+
+
+def _without_repeats(
+    grid: Grid, body: NDArray[np.intp], header: int, numeric: NDArray[np.bool_], notes: list[str]
+) -> NDArray[np.intp]:
+    """Joined files and printed pages repeat their names."""
+    repeats = body
+    for j in np.flatnonzero(numeric):
+        repeats = repeats[grid.texts[grid.codes[repeats, j]] == grid.texts[grid.codes[header, j]]]
+    if not numeric.any() or not repeats.size or not any(map(is_word, grid.row(repeats[0]))):
+        return body
+    repeats = np.array([row for row in repeats if grid.row(row) == grid.row(header)], dtype=int)
+    if repeats.size:
+        notes.append(f"The names are repeated, first in row {repeats[0] + 1}, and were skipped.")
+    return np.setdiff1d(body, repeats, assume_unique=True)
+
+
+def _without_foot(
+    grid: Grid, body: NDArray[np.intp], numeric: NDArray[np.bool_], notes: list[str]
+) -> NDArray[np.intp]:
+    end, skipped = len(body), []
+    while end > max(2, len(body) - FOOT_ROWS):
+        row = body[end - 1]
+        cells = {j: cell for j, cell in enumerate(grid.row(row)) if cell}
+        j, first = next(iter(cells.items()))
+        gap_above = bool((np.diff(body[max(0, end - 5) : end]) > 1).any())
+        if label := _summary_label(grid, body[: end - 1], cells):
+            skipped.append(f"Row {row + 1} ({quoted(label)}) sums up the others and was skipped.")
+        elif len(cells) == 1 and is_word(first) and _is_remark(first, numeric[j], gap_above):
+            skipped.append(f"Row {row + 1} ({quoted(first)}) was skipped as a note.")
+        elif _holds_sums(grid, body[: end - 1], cells):
+            skipped.append(f"Row {row + 1} holds the sums of the others and was skipped.")
+        else:
+            break
+        end -= 1
+    notes += reversed(skipped)
+    return body[:end]
+
+
+def _is_remark(text: str, among_numbers: bool, gap_above: bool) -> bool:
+    return (among_numbers and gap_above) or len(text.split()) > 2 or text[0] in "*#" or ":" in text
+
+
+def _summary_label(grid: Grid, above: NDArray[np.intp], cells: dict[int, str]) -> str | None:
+    """A word such as "Total" that no row of data has in that column."""
+    for j, cell in cells.items():
+        if _SUMMARY.fullmatch(key(cell)) and cell not in grid.texts[grid.codes[above, j]]:
+            return cell
+    return None
+
+
+def _holds_sums(grid: Grid, above: NDArray[np.intp], cells: dict[int, str]) -> bool:
+    """Whether every number in the row is its column's total, and one is too large for chance."""
+    stands_out = False
+    for j, cell in cells.items():
+        if not (total := number(cell)):
+            continue
+        head = _values(grid, above[:HEAD_ROWS], j)
+        value = total.point if total.point is not None else total.comma or 0.0
+        if head.size < 5:
+            return False
+        if abs(value) <= 2 * np.abs(head).max():
+            continue
+        values = _values(grid, above, j)
+        if not np.isclose(values.sum(), value, rtol=1e-4):
+            return False
+        stands_out = True
+    return stands_out
+
+
+def _values(grid: Grid, rows: NDArray[np.intp], j: int) -> NDArray[np.float64]:
+    cells = [cell for cell in grid.texts[grid.codes[rows, j]].tolist() if cell not in NO_NUMBER]
+    found = [parsed for cell in cells if (parsed := number(cell))]
+    return np.array([each.comma if each.point is None else each.point for each in found])
+
+
+def _check_lengths(grid: Grid, body: NDArray[np.intp], header: int | None) -> None:
+    """A separator inside a value shifts every later cell into the wrong column."""
+    width = grid.lengths[body[0] if header is None else header]
+    spills = body[grid.filled()[body, width:].any(axis=1)]
+    if spills.size:
+        row = spills[0]
+        raise GibbsError(
+            f"Row {row + 1} has {grid.lengths[row]} cells but the table has {width} columns: put "
+            "quotation marks around a value that holds the separator, or name every column."
+        )

@@ -1,0 +1,37 @@
+"""How large a table may be."""
+
+from gibbs_core.errors import GibbsError
+
+MOST_BYTES = 50 * 2**20
+MOST_ROWS = 1_000_000
+MOST_COLUMNS = 2_000
+#: As many as the largest CSV file can fill. Only a ragged or sparse sheet spans more.
+MOST_CELLS = MOST_BYTES // 2
+MOST_UNPACKED_BYTES = 400 * 2**20
+#: Room for titles, names and totals around the rows of data.
+SPARE_ROWS = 200
+
+
+def check_bytes(size: int) -> None:
+    if size > MOST_BYTES:
+        raise GibbsError(
+            f"The file is larger than the limit of {MOST_BYTES // 2**20} MB: "
+            "save only the columns and rows you need."
+        )
+
+
+def check_shape(rows: int, columns: int, spare_rows: int = SPARE_ROWS) -> None:
+    if rows > MOST_ROWS + spare_rows:
+        raise GibbsError(
+            f"The table has more than the limit of {MOST_ROWS:,} rows: use a random sample of them."
+        )
+    if columns > MOST_COLUMNS:
+        raise GibbsError(
+            f"The table has more than the limit of {MOST_COLUMNS:,} columns: "
+            "save only the columns you need."
+        )
+    if rows * columns > MOST_CELLS:
+        raise GibbsError(
+            f"The table spans {rows:,} rows by {columns:,} columns, more than the limit of "
+            f"{MOST_CELLS:,} cells: save only the columns you need."
+        )

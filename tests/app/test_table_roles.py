@@ -1,0 +1,123 @@
+"""Roles, degenerate tables and limits."""
+
+import io
+import zipfile
+
+import openpyxl
+import pytest
+
+from gibbs_core.dataset import Response
+from gibbs_core.errors import GibbsError
+from gibbs_lab.tables import limits
+from gibbs_lab.tables.roles import Roles, prepare
+from gibbs_lab.tables.sheet import read_file, read_sheet
+
+TABLE = """before,after,rating,feels,same,twice,smokes,arm,id
+0.3,0.1,5,Much better,7,0.6,No,1,a
+0.4,0.2,4,Better,7,0.8,Yes,2,b
+0.5,0.6,2,Worse,7,1.0,no,3,c
+0.9,0.9,3,Same,7,1.8,Yes,1,d
+0.7,0.2,4,better,7,1.4,Yes,2,e
+0.2,0.3,3,Same,7,0.4,No,3,f
+"""
+
+
+def prepared(response=Response.NUMBER, y="after", table=TABLE, **roles):
+    return prepare(read_sheet(table), Roles(response, y, **roles))
+
+
+def anchored(y="rating", **roles):
+    return prepared(Response.SCORED_CLASS, y, **{"score": "after"} | roles)
+
+
+def test_change_from_baseline_ties_exactly_and_points_upward():
+    result = anchored(positive=("4", "5.0"), baseline="before", lower_is_better=True)
+    assert result.data.score.tolist() == [0.2, 0.2, -0.1, 0, 0.5, -0.1]
+    assert result.data.y.tolist() == [1, 1, -1, -1, 1, -1]
+    assert (result.score_name, result.data.score_label) == ("after − before", "before − after")
+    assert result.ratings.tolist() == [5, 4, 2, 3, 4, 3]
+
+
+def test_anchor_levels_match_in_any_case():
+    data = anchored("feels", positive=("much better", "BETTER")).data
+    assert data.y.tolist() == [1, 1, -1, -1, 1, -1]
+    assert data.class_labels == ("Same, Worse", "Better, Much better")
+
+
+def test_yes_no_and_coded_covariates():
+    data = prepared(covariates=("smokes", "arm"), categorical=("ARM",)).data
+    assert data.covariate_labels == ("smokes: Yes", "arm: 2", "arm: 3")
+    assert data.covariates[:3].tolist() == [[0, 0, 0], [1, 1, 0], [0, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("attempt", "message"),
+    [
+        (lambda: anchored("feels"), "say which count as positive"),
+        (lambda: anchored(positive=("6",)), "no label “6”: choose from “2”, “3”"),
+        (lambda: anchored("same"), "only one class"),
+        (lambda: anchored(positive=tuple("2345")), "only one class"),
+        (lambda: anchored("smokes", score="same"), "“same” is 7 in every row"),
+        (lambda: anchored("y", table="after,y\n1,yes\n2,no\n3,yse\n"), "Row 4 .* neither yes"),
+        (lambda: prepared(covariates=("same",)), "“same” is 7 in every row"),
+        (lambda: prepared(covariates=("before", "rating", "twice")), "“twice” dupl.* in “before”:"),
+        (lambda: prepared(covariates=("before", "Before")), "chosen twice"),
+        (lambda: prepared(covariates=("id", "before")), "6 complete rows for 7 parameters"),
+        (lambda: prepared(table="after,w\n,1\nNA,2\n"), "“after” has no values"),
+    ],
+)
+def test_degenerate_tables_say_what_to_do(attempt, message):
+    with pytest.raises(GibbsError, match=message):
+        attempt()
+
+
+def test_a_column_of_identifiers_is_no_covariate():
+    table = "after,id\n" + "".join(f"{i},P{i}\n" for i in range(80))
+    with pytest.raises(GibbsError, match="more than 50 different labels"):
+        prepared(table=table, covariates=("id",))
+
+
+def test_a_file_beyond_the_size_limit_is_refused(tmp_path):
+    with open(tmp_path / "big.csv", "wb") as file:
+        file.truncate(limits.MOST_BYTES + 1)
+    with pytest.raises(GibbsError, match="50 MB"):
+        read_file(tmp_path / "big.csv")
+
+
+def test_the_limits_on_rows_and_columns_are_exact():
+    def wide(count):
+        return ",".join(f"c{j}" for j in range(count)) + f"\n{','.join('1' * count)}" * 2
+
+    assert len(read_sheet(wide(2000)).names) == 2000
+    assert len(read_sheet("x\n" + "1\n2\n" * 500_000).rows) == 1_000_000
+    with pytest.raises(GibbsError, match="2,000 columns"):
+        read_sheet(wide(2001))
+    with pytest.raises(GibbsError, match="1,000,000 rows"):
+        read_sheet("x\n1\n" + "1\n2\n" * 500_000)
+
+
+def saved(book):
+    file = io.BytesIO()
+    book.save(file)
+    return file
+
+
+def test_a_workbook_that_unpacks_to_far_more_is_refused():
+    file = saved(openpyxl.Workbook())
+    with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with archive.open("xl/sharedStrings2.xml", "w") as part:
+            for _ in range(401):
+                part.write(bytes(2**20))
+    with pytest.raises(GibbsError, match="unpacks to 401 MB"):
+        read_sheet(file.getvalue())
+
+
+def test_a_far_cell_is_refused_but_a_far_format_is_not():
+    book = openpyxl.Workbook()
+    for row in ["x"], [1], [2]:
+        book.active.append(row)
+    book.active["BXX900000"].number_format = "0.00"
+    assert read_sheet(saved(book).getvalue()).names == ["x"]
+    book.active["BXX900000"] = 1
+    with pytest.raises(GibbsError, match="spans 900,000 rows by 2,000 columns"):
+        read_sheet(saved(book).getvalue())

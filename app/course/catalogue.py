@@ -1,0 +1,115 @@
+"""The lessons on offer: a teacher's own, if any, and then the course that ships."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
+from pathlib import Path
+
+from markdown_it.tree import SyntaxTreeNode
+
+from gibbs_core.errors import GibbsError
+from gibbs_lab.course.lesson import Lesson, LessonError, Prose
+from gibbs_lab.course.markup import GLOSSARY, MARKDOWN, read_text, slug_of
+from gibbs_lab.course.parse import located, read_lesson
+
+SHIPPED = Path(str(files("gibbs_lessons")))
+
+
+@dataclass(frozen=True)
+class Term:
+    title: str
+    definition: Prose
+
+
+@dataclass(frozen=True, eq=False)
+class Shelf:
+    """One folder's lessons in the order of their file names, and the files that did not read."""
+
+    lessons: Mapping[str, Lesson]
+    terms: Mapping[str, Term]
+    mistakes: Sequence[LessonError]
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    shelves: tuple[Shelf, ...]
+
+    @classmethod
+    def of(cls, folder: Path | None) -> "Catalogue":
+        """Files are read again when they change, so a teacher edits and reloads."""
+        own = [] if folder is None or folder.resolve() == SHIPPED.resolve() else [folder]
+        return cls(tuple(shelf(each) for each in [*own, SHIPPED]))
+
+    @property
+    def lessons(self) -> dict[str, Lesson]:
+        """By slug. A teacher's lesson replaces a shipped one of the same slug."""
+        found: dict[str, Lesson] = {}
+        for each in self.shelves:
+            found |= {slug: lesson for slug, lesson in each.lessons.items() if slug not in found}
+        return found
+
+    @property
+    def terms(self) -> dict[str, Term]:
+        found = {slug: term for each in self.shelves[::-1] for slug, term in each.terms.items()}
+        return dict(sorted(found.items()))
+
+    def sound(self) -> "Catalogue":
+        """Itself, unless a file did not read: a grade or an export must not leave one out."""
+        for each in self.shelves:
+            if each.mistakes:
+                raise each.mistakes[0]
+        return self
+
+    def siblings(self, lesson: Lesson) -> list[Lesson]:
+        """The lessons from the same folder, by which this one is numbered."""
+        return next(list(s.lessons.values()) for s in self.shelves if lesson in s.lessons.values())
+
+
+def shelf(folder: Path) -> Shelf:
+    if not folder.is_dir():
+        raise GibbsError(f"There is no folder {folder}.")
+    paths = [
+        path
+        for path in sorted(folder.iterdir(), key=_numbered_order)
+        if path.suffix.lower() == ".md" and path.is_file() and not path.name.startswith(".")
+    ]
+    return _read_shelf(tuple((path, path.stat().st_mtime_ns, path.stat().st_size) for path in paths))
+
+
+def _numbered_order(path: Path) -> tuple[int, str]:
+    digits = path.name[: len(path.name) - len(path.name.lstrip("0123456789"))]
+    return int(digits or 0), path.name.lower()
+
+
+@lru_cache(maxsize=8)
+def _read_shelf(stamps: tuple[tuple[Path, int, int], ...]) -> Shelf:
+    lessons: dict[str, Lesson] = {}
+    terms: dict[str, Term] = {}
+    mistakes = []
+    for path, *_ in stamps:
+        slug = slug_of(path.name)
+        try:
+            if path.name.lower() == GLOSSARY:
+                terms = _read_glossary(path)
+            elif slug in lessons:
+                message = f"{lessons[slug].path.name} has the same address, “{slug}”. Rename one."
+                raise LessonError(path, 1, message)
+            elif slug != "readme":
+                lessons[slug] = read_lesson(path)
+        except LessonError as mistake:
+            mistakes.append(mistake)
+    return Shelf(lessons, terms, mistakes)
+
+
+def _read_glossary(path: Path) -> dict[str, Term]:
+    """Each “## Term” heading with the text under it."""
+    with located(path, 1):
+        nodes = SyntaxTreeNode(MARKDOWN.parse(read_text(path))).children
+    entries: list[tuple[str, list]] = []
+    for node in nodes:
+        if node.type == "heading" and node.tag == "h2":
+            entries.append((node.children[0].content, []))
+        elif entries:
+            entries[-1][1].extend(node.to_tokens())
+    return {slug_of(title): Term(title, Prose(tokens)) for title, tokens in entries}

@@ -1,0 +1,118 @@
+"""The course as one HTML file that needs no server, no script and no other file."""
+
+from collections.abc import Callable, Iterable, Mapping
+from html import escape
+from typing import Any
+
+from gibbs_lab.analysis import Analysis
+from gibbs_lab.course.catalogue import Catalogue
+from gibbs_lab.course.lesson import Block, Lesson, Plot, Prose, Question, Task
+from gibbs_lab.course.markup import html
+from gibbs_lab.course.page import styles
+from gibbs_lab.course.parse import located
+from gibbs_lab.course.render import glossary_html, letter, misconception_html, question_label
+from gibbs_lab.course.states import analysis_of, control_specs, controlled
+from gibbs_lab.exports.cards import CARD_CSS, card_html
+from gibbs_lab.links import link
+from gibbs_lab.values import as_text
+
+EXPLORER = "http://localhost:5006/"
+
+
+def course_html(
+    catalogue: Catalogue, track: Callable[[list[Lesson]], Iterable[Lesson]] = iter
+) -> str:
+    """`track` wraps the loop over lessons, for a progress bar."""
+    lessons = list(catalogue.lessons.values())
+    contents = "".join(
+        f'<li><a href="{_address(lesson.slug, "")}">{escape(lesson.title)}</a></li>'
+        for lesson in lessons
+    )
+    numbers = {lesson: catalogue.siblings(lesson).index(lesson) + 1 for lesson in lessons}
+    articles = "".join(_lesson(lesson, numbers[lesson]) for lesson in track(lessons))
+    css = "".join([*styles("text", "export"), CARD_CSS])
+    return f"""<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>A course on Gibbs posteriors</title><style>{css}</style></head>
+<body><main class="course"><h1>A course on Gibbs posteriors</h1>
+<p>This is the Gibbs Lab course with its plots standing still. Answers are folded away on screen
+and open in print. The links to the explorer work while <code>gibbs-lab</code> is running.</p>
+<ol>{contents}</ol><p><a href="#glossary">Glossary</a></p>{articles}
+<article id="glossary"><h1>Glossary</h1>{glossary_html(catalogue, _address, "term-")}</article>
+</main></body></html>"""
+
+
+def _address(slug: str, term: str) -> str:
+    return f"#lesson-{slug}" if slug else f"#term-{term}" if term else "#glossary"
+
+
+def _text(prose: Prose) -> str:
+    return html(prose, _address)
+
+
+def _lesson(lesson: Lesson, number: int) -> str:
+    steps = "".join(
+        f"<h2>{escape(step.title)}</h2>{''.join(_block(lesson, block) for block in step.blocks)}"
+        for step in lesson.steps
+    )
+    return (
+        f'<article id="lesson-{lesson.slug}"><h1>{number}. {escape(lesson.title)}</h1>'
+        f"{misconception_html(lesson)}{steps}</article>"
+    )
+
+
+def _block(lesson: Lesson, block: Block) -> str:
+    if isinstance(block, Prose):
+        return _text(block)
+    with located(lesson.path, block.line):
+        match block:
+            case Question():
+                return _question(block)
+            case Task():
+                return _task(block)
+        return _figures(block, {})
+
+
+def _question(question: Question) -> str:
+    options = "".join(f"<li>{_text(option.text)}</li>" for option in question.options)
+    whys = "".join(
+        f'<div class="why"><strong>{letter(at)} is {"right" if option.right else "wrong"}.</strong>'
+        f" {_text(option.why)}</div>"
+        for at, option in sorted(enumerate(question.options), key=lambda pair: not pair[1].right)
+    )
+    return (
+        f'<div class="block question">{question_label(question)}{_text(question.text)}'
+        f'<ol type="A">{options}</ol><details><summary>Answer</summary>{whys}</details></div>'
+    )
+
+
+def _task(task: Task) -> str:
+    hints = "".join(f"<li>{_text(hint)}</li>" for hint in task.hints)
+    return (
+        f'<div class="block task"><p class="label">Your turn</p>{_text(task.text)}'
+        f"<details><summary>Hints</summary><ol>{hints}</ol></details><details>"
+        f"<summary>One solution</summary>{_figures(task.plot, task.solution)}</details></div>"
+    )
+
+
+def _figures(plot: Plot, changes: Mapping[str, Any]) -> str:
+    analysis = analysis_of(plot, changes)
+    cards = "".join(map(card_html, analysis.frame().cards))
+    address = escape(EXPLORER + link(analysis))
+    return (
+        f'<div class="cards">{cards}</div><p class="settings">{_settings(plot, analysis)} '
+        f'<a class="explore" href="{address}">Open in the explorer</a></p>'
+    )
+
+
+def _settings(plot: Plot, analysis: Analysis) -> str:
+    """Where the plot's controls stand, in words."""
+    specs, parts = control_specs(analysis), []
+    for name, setting in controlled(plot, analysis.flat()).items():
+        if name not in specs:
+            parts.append(f"{name.capitalize()}: {analysis.part(name).label}.")
+        else:
+            shown = dict(specs[name].options).get(setting) or as_text(setting)
+            parts.append(f"{specs[name].label}: {shown}.")
+    return escape(" ".join(parts))

@@ -1,0 +1,98 @@
+"""The lessons that ship are true, and have the shape that the course promises."""
+
+import io
+import re
+from collections import Counter
+from contextlib import redirect_stdout
+
+import pytest
+
+from gibbs_lab.course.catalogue import SHIPPED, Catalogue
+from gibbs_lab.course.check import mistakes, samples
+from gibbs_lab.course.lesson import Plot, Question, Task
+from gibbs_lab.course.markup import local_target
+from gibbs_lab.course.states import judge
+
+CATALOGUE = Catalogue.of(None)
+LESSONS = CATALOGUE.lessons
+NUMBER = re.compile(r"-?\d+\.?\d*")
+
+every_lesson = pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
+
+
+def source(lesson):
+    return lesson.path.read_text(encoding="utf-8")
+
+
+def test_all_fifteen_read():
+    assert CATALOGUE.shelves[0].mistakes == []
+    assert [int(lesson.path.name[:2]) for lesson in LESSONS.values()] == list(range(1, 16))
+
+
+@every_lesson
+def test_numbers_answers_tasks_and_links_hold(lesson):
+    assert [str(mistake) for mistake in mistakes(lesson, CATALOGUE)] == []
+
+
+@every_lesson
+def test_a_first_failed_attempt_gets_advice(lesson):
+    for task in lesson.named(Task).values():
+        assert judge(lesson, task, {}).miss is not None, task.name
+
+
+@every_lesson
+def test_each_sample_runs_and_prints_what_the_lesson_says(lesson):
+    pairs = list(zip(samples(lesson), samples(lesson, "output"), strict=True))
+    assert pairs
+    for (_, code), (_, stated) in pairs:
+        with redirect_stdout(io.StringIO()) as out:
+            exec(compile(code, str(lesson.path), "exec"), {})
+        printed = out.getvalue()
+        assert NUMBER.sub("#", printed).split() == NUMBER.sub("#", stated).split(), printed
+        for got, said in zip(NUMBER.findall(printed), NUMBER.findall(stated), strict=True):
+            # Another processor may take a chain elsewhere, and so move the last digit.
+            slack = 2.01 * 10.0 ** -len(said.partition(".")[2]) if "." in said else 0
+            assert float(got) == pytest.approx(float(said), abs=slack), printed
+
+
+@every_lesson
+def test_it_predicts_then_tries_then_explains(lesson):
+    questions, plots = lesson.named(Question).values(), lesson.named(Plot).values()
+    assert lesson.misconception
+    assert lesson.named(Task)
+    assert any(question.prediction for question in questions)
+    assert all(1 <= len(plot.controls) <= 2 and len(plot.cards) <= 2 for plot in plots)
+    assert [step.title for step in lesson.steps[-2:]] == ["The mathematics", "In Python"]
+
+
+@every_lesson
+def test_every_right_answer_is_recomputed(lesson):
+    right_options = re.findall(r"^- \[x\] (.*?)^ +> ", source(lesson), re.DOTALL | re.MULTILINE)
+    assert len(right_options) == len(lesson.named(Question))
+    assert all("[[if " in option for option in right_options)
+
+
+@every_lesson
+def test_no_figure_in_the_text_escapes_the_check(lesson):
+    """Decimals and percentages are claims, except the level and the settings in formulas."""
+    unread = r"\A---.*?^---|```.*?```|\[\[.*?\]\]|\$\$.*?\$\$|\$.*?\$|::: plot.*?:::"
+    text = re.sub(unread, "", source(lesson), flags=re.DOTALL | re.MULTILINE)
+    text = re.sub(r"^(goal:.*|solution:.*|- when [^:]*)", "", text, flags=re.MULTILINE)
+    assert set(re.findall(r"\d+\.\d+%?|\d+%", text)) <= {"95%"}
+
+
+def test_neither_place_nor_length_gives_the_right_option_away():
+    questions = [each for lesson in LESSONS.values() for each in lesson.named(Question).values()]
+
+    def length(option):
+        return len(re.sub(r"\[\[.*?\]\]", "", option.text.tokens[0].content, flags=re.DOTALL))
+
+    places = Counter(question.right for question in questions)
+    longest = sum(max(question.options, key=length).right for question in questions)
+    assert max(*places.values(), longest) <= len(questions) / 2
+
+
+def test_the_glossary_links_only_to_its_own_terms_and_each_is_used():
+    own = re.findall(r"glossary\.md#([\w-]+)", (SHIPPED / "glossary.md").read_text(encoding="utf-8"))
+    targets = [local_target(link.href) for lesson in LESSONS.values() for link in lesson.links]
+    assert {*own, *(target[1] for target in targets if target and target[1])} == set(CATALOGUE.terms)

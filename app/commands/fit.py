@@ -1,0 +1,128 @@
+"""`gibbs-lab fit`: the dashboard's analysis of one table."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+from typer.core import TyperCommand
+
+from gibbs_core.errors import GibbsError
+
+
+class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Lets `--x a b` stand for `--x a --x b`."""
+        lists = {flag for each in self.params if each.multiple for flag in each.opts}
+        spread: list[str] = []
+        flag, has_file = None, bool(args) and not args[0].startswith("--")
+        for word in args:
+            if word.startswith("--"):
+                flag = word if word in lists else None
+            elif flag and spread[-1] != flag and (has_file or not Path(word).is_file()):
+                spread.append(flag)
+            spread.append(word)
+        return super().parse_args(ctx, spread)
+
+
+def _texts(metavar: str, text: str, *flag: str) -> Any:
+    return Option(*flag, metavar=f"{metavar}...", help=text)
+
+
+def command(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, TSV or xlsx file.")],
+    loss: Annotated[
+        str, Option(metavar="NAME", help="squared, check, huber, hinge, logistic, mcid, auc, ...")
+    ],
+    y: Annotated[str, Option(metavar="COLUMN", help="The response, outcome or anchor.")],
+    x: Annotated[list[str] | None, _texts("COLUMN", "Covariates; mcid and auc: the score.")] = None,
+    z: Annotated[list[str] | None, _texts("COLUMN", "Covariates of an MCID.")] = None,
+    tau: Annotated[str | None, Option(metavar="T", help="Check loss's quantile: 0.5.")] = None,
+    delta: Annotated[str | None, Option(metavar="D", help="Huber's corner: 1.")] = None,
+    positive: Annotated[list[str] | None, _texts("LABEL", "The labels that mean improved.")] = None,
+    balanced: Annotated[bool, Option("--balanced", help="The class-balanced MCID.")] = False,
+    baseline: Annotated[
+        str | None, Option(metavar="COLUMN", help="Subtract this from the score, --x.")
+    ] = None,
+    lower_is_better: Annotated[
+        bool, Option("--lower-is-better", help="Improvement lowers the score.")
+    ] = False,
+    categorical: Annotated[list[str] | None, _texts("COLUMN", "Numbers that are groups.")] = None,
+    eta: Annotated[str, Option(metavar="NUMBER|auto", help="The learning rate.")] = "auto",
+    seed: Annotated[int, Option(metavar="N", help="Fixes the draws and resamples.")] = 0,
+    settings: Annotated[
+        list[str] | None, _texts("NAME=VALUE", "Any setting of a link: prior=normal.", "--set")
+    ] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="A workbook's sheet.")] = None,
+    header_row: Annotated[
+        int | None, Option(metavar="N", help="The row of names, or 0 for none.")
+    ] = None,
+    decimal: Annotated[str | None, Option(metavar=".|,", help="The decimal mark.")] = None,
+    missing: Annotated[list[str] | None, _texts("TEXT", "More spellings of missing.")] = None,
+    encoding: Annotated[str | None, Option(metavar="NAME", help="Such as cp1250.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the summary as JSON.")] = False,
+    report: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML report.")] = None,
+) -> None:
+    """Fit a Gibbs posterior to a table, with a calibrated learning rate."""
+    from gibbs_lab.fit.upload import read_data
+
+    columns: dict[str, Any] = {"x": x, "z": z, "positive": positive, "categorical": categorical}
+    data = read_data(
+        file,
+        loss=loss,
+        y=y,
+        baseline=baseline,
+        lower_is_better=lower_is_better,
+        sheet=sheet,
+        header_row=header_row,
+        decimal=decimal,
+        missing=missing or (),
+        encoding=encoding,
+        **{name: given for name, given in columns.items() if given},
+    )
+    chosen = {"data": data, "seed": seed} | _loss_settings(
+        loss, tau=tau, delta=delta, balanced=balanced or None
+    )
+    if eta.strip().lower() != "auto":
+        chosen["eta"] = eta
+    _run(chosen | dict(map(_pair, settings or ())), as_json, report)
+
+
+def _loss_settings(name: str, **flags: object) -> dict[str, Any]:
+    from gibbs_lab.fit.upload import loss_called
+
+    loss = loss_called(name)
+    given = {flag: value for flag, value in flags.items() if value is not None}
+    for flag in given.keys() - loss.controls().keys():
+        raise GibbsError(f"--{flag} does not apply to {loss.label} loss: leave it out.")
+    return {f"loss_{flag}": value for flag, value in given.items()}
+
+
+def _pair(setting: str) -> tuple[str, str]:
+    name, equals, value = setting.partition("=")
+    if not equals or name.strip() in ("data", "loss"):
+        raise GibbsError("--set takes NAME=VALUE, for any setting but the data and the loss.")
+    return name.strip(), value.strip()
+
+
+def _run(settings: dict[str, Any], as_json: bool, report: Path | None) -> None:
+    from gibbs_lab.analysis import Analysis
+    from gibbs_lab.fit.results import Results
+
+    analysis = Analysis.of(settings)
+    results = Results(analysis)
+    text = json.dumps(results.summary, indent=2) if as_json else str(results)
+    if report is not None:
+        from gibbs_lab.exports.report import report_html
+
+        if report.suffix.lower() not in (".html", ".htm"):
+            raise GibbsError("The report is a web page: give --report a name ending in .html.")
+        try:
+            report.write_text(report_html(analysis), encoding="utf-8")
+        except OSError as error:
+            raise GibbsError(f"The report cannot be written: {error.strerror}.") from error
+    # A redirected console on Windows has no η.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -1,59 +1,90 @@
-"""The entry points, which check their input and pick a sampler."""
+"""The entry points, which check their input and hand it to a sampler."""
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
+from numbers import Integral
+from time import thread_time
 
 import numpy as np
 
 from gibbs_core.errors import GibbsError
-from gibbs_core.losses.base import Shape
 from gibbs_core.posterior import Posterior
 from gibbs_core.priors.base import Prior
+from gibbs_core.priors.selecting import AdaptiveSize, Sparse
 from gibbs_core.problem import Problem
-from gibbs_core.sampling.direct import exact_draws
-from gibbs_core.sampling.independence import LEAST_EFFICIENCY, fit_proposal, run_independence
-from gibbs_core.sampling.locate import locate
-from gibbs_core.sampling.target import Target
-from gibbs_core.sampling.walkers import Walkers
+from gibbs_core.sampling.adaptive_size import run_adaptive_size
+from gibbs_core.sampling.continuous import run_continuous
+from gibbs_core.sampling.random_walk import run_random_walk
+from gibbs_core.sampling.sparse import run_sparse
+from gibbs_core.sampling.target import CHAINS, Target
 
-CHAINS = 4
+FEWEST_DRAWS = 2 * CHAINS
+#: Draws times coordinates: 2 GB.
+MOST_NUMBERS = 250_000_000
+_FRAME_SECONDS = 0.15
+#: A shorter run is not worth drawing.
+_SHORTEST_FRAME = 20
 
 
 def sample(
-    problem: Problem, prior: Prior, eta: float = 1.0, draws: int = 4000, seed: int = 0
+    problem: Problem,
+    prior: Prior,
+    eta: float = 1.0,
+    draws: int = 4000,
+    seed: int = 0,
+    *,
+    random_walk: float | None = None,
 ) -> Posterior:
-    return deque(sample_stream(problem, prior, eta, draws, seed), maxlen=1)[0]
+    """Draw from the posterior ∝ prior(θ) · exp(−eta · total loss).
+
+    `draws` is the total over four chains, rounded up to a multiple of four. The sampler is chosen
+    and tuned automatically, and a seed repeats exactly. `random_walk` replaces it with an untuned
+    random walk of that step size, to demonstrate a chain that has not mixed.
+    """
+    return _finished(deque(_run(problem, prior, eta, draws, seed, random_walk), maxlen=1)[0])
 
 
 def sample_stream(
-    problem: Problem, prior: Prior, eta: float = 1.0, draws: int = 4000, seed: int = 0
+    problem: Problem,
+    prior: Prior,
+    eta: float = 1.0,
+    draws: int = 4000,
+    seed: int = 0,
+    *,
+    random_walk: float | None = None,
 ) -> Iterator[Posterior]:
-    if prior.selects:
-        raise GibbsError("This prior has no sampler yet.")
+    """Ever longer posteriors, a few a second. The last is the one that `sample` returns."""
+    shown, due = _SHORTEST_FRAME - 1, thread_time() + _FRAME_SECONDS
+    for posterior in _run(problem, prior, eta, draws, seed, random_walk):
+        length = posterior.draws.shape[1]
+        if length > shown and CHAINS * length < draws and thread_time() > due:
+            yield _finished(posterior)
+            shown, due = length, thread_time() + _FRAME_SECONDS
+    yield _finished(posterior)
+
+
+def _finished(posterior: Posterior) -> Posterior:
+    """Samplers yield views of their buffers, which `flat` would copy at every call."""
+    return replace(posterior, draws=np.ascontiguousarray(posterior.draws))
+
+
+def _run(
+    problem: Problem, prior: Prior, eta: float, draws: int, seed: int, random_walk: float | None
+) -> Iterator[Posterior]:
+    most = MOST_NUMBERS // problem.d
+    if not (isinstance(draws, Integral) and FEWEST_DRAWS <= draws <= most):
+        raise GibbsError(
+            f"draws must be a whole number from {FEWEST_DRAWS} to {most:,}, not {draws}."
+        )
+    if not (isinstance(seed, Integral) and seed >= 0):
+        raise GibbsError(f"The seed must be a whole number, 0 or more, not {seed}.")
     target = Target.checked(problem, prior, eta)
-    rng = np.random.default_rng(seed)
-    out = np.empty((CHAINS, -(-draws // CHAINS), problem.d))
-    exact = exact_draws(target, rng, out.shape[0] * out.shape[1])
-    if exact is not None:
-        yield Posterior(exact.reshape(out.shape), eta, "independent draws from the exact posterior")
-        return
-    if problem.loss.shape is Shape.STEP:
-        thetas, etas = prior.draw(rng, 128, problem.d), eta * np.geomspace(1e-3, 1, 20)
-    else:
-        proposal, efficiency = fit_proposal(target, locate(target), rng, draws)
-        if efficiency > LEAST_EFFICIENCY:
-            deque(run_independence(target, proposal, rng, out))
-            yield Posterior(out, eta, "independence Metropolis")
-            return
-        thetas, etas = np.clip(proposal.draw(rng, 128)[0], target.low, target.high), np.full(4, eta)
-    walkers = Walkers(
-        target, thetas[:, None].copy(), np.zeros(1), np.eye(problem.d), np.full((1, problem.d), 2.0)
-    )
-    for rate in etas:
-        walkers.etas[0] = rate
-        cov = np.atleast_2d(np.cov(walkers.thetas[:, 0].T))
-        walkers.directions = np.linalg.cholesky(cov + 1e-10 * np.diag(cov.diagonal())).T.copy()
-        walkers.run(rng, 5)
-    walkers.thetas = walkers.thetas[np.argsort(walkers.losses[:, 0])[:CHAINS]]
-    walkers.run(rng, 200)
-    yield Posterior(walkers.run(rng, out.shape[1], 4), eta, "Metropolis along lines")
+    rng, length = np.random.default_rng(seed), -(-draws // CHAINS)
+    if random_walk is not None:
+        return iter([run_random_walk(target, random_walk, rng, length)])
+    if isinstance(prior, Sparse):
+        return run_sparse(target, prior, rng, length)
+    if isinstance(prior, AdaptiveSize):
+        return run_adaptive_size(target, prior, rng, length)
+    return run_continuous(target, rng, length)

@@ -3,44 +3,43 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.special import softmax
 
 from gibbs_core.arrays import Array
 from gibbs_core.losses.base import Shape
 from gibbs_core.priors.base import Prior
 from gibbs_core.priors.peaked import Normal
+from gibbs_core.sampling.bell import Bell, inverse, upper_triangle
 from gibbs_core.sampling.target import Target
 
 
 def exact_draws(target: Target, rng: np.random.Generator, count: int) -> Array | None:
     """(count, d) independent draws, or None if the posterior has no closed form."""
-    shape = target.problem.loss.shape
-    if shape is Shape.STEP and target.d == 1:
+    if target.problem.loss.shape is Shape.STEP and target.d == 1:
         return Staircase.of(target).quantile(rng.random(count))[:, None]
-    if shape is not Shape.QUADRATIC or target.prior.gaussian is None:
+    bell = None if target.bounded and target.d > 1 else normal_posterior(target)
+    if bell is None:
         return None
-    mean, root = normal_posterior(target, *target.prior.gaussian)
     if not target.bounded:
-        return mean + rng.standard_normal((count, target.d)) @ root.T
-    if target.d > 1:
-        return None
-    whole = Normal(mean[0], abs(root[0, 0]))
+        return bell.place(rng.standard_normal((count, target.d)))
+    whole = Normal(bell.centre[0], bell.root[0, 0])
     return whole.between(np.array(target.low), np.array(target.high), rng.random((count, 1)))
 
 
-def normal_posterior(target: Target, centre: float, precision: float) -> tuple[Array, Array]:
-    """The mean, and a square root of the covariance, under squared loss and a normal prior."""
+def normal_posterior(target: Target) -> Bell | None:
+    """The posterior, but for any bounds, if squared loss and the prior make it normal."""
+    if target.problem.loss.shape is not Shape.QUADRATIC or target.prior.gaussian is None:
+        return None
+    centre, precision = target.prior.gaussian
     y, design, offset, weights = target.problem.compact_terms
     d = target.d
     data = np.sqrt(2 * target.eta * weights)[:, None] * np.column_stack([design, y - offset])
-    # A bounded flat prior may meet redundant features, so its rows are never quite zero.
-    strength = np.sqrt(precision) or 1e-12 / (target.high - target.low)
+    # A uniform prior may meet a feature that is all zero, so its rows are not quite zero.
+    strength = np.sqrt(precision) or 1e-9 / (target.high - target.low)
     prior = strength * np.column_stack([np.eye(d), np.full(d, centre)])
-    triangle = np.linalg.qr(np.vstack([data, prior]), mode="r")[:d]
-    triangle *= np.sign(np.diag(triangle))[:, None]
-    root = solve_triangular(triangle[:, :d], np.eye(d), check_finite=False)
-    return root @ triangle[:, d], root
+    triangle = upper_triangle(np.vstack([data, prior]))[:d]
+    root = inverse(triangle[:, :d])
+    return Bell(root @ triangle[:, d], root)
 
 
 @dataclass(frozen=True, eq=False)

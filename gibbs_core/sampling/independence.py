@@ -4,104 +4,159 @@ Proposals do not depend on the chain, so they are drawn and evaluated in bulk. T
 fixed random numbers moved by a smooth map, so the draws glide when η changes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
-from math import lgamma, log, pi
+from math import ceil, lgamma, log, pi
 
 import numpy as np
 
 from gibbs_core.arrays import Array
 from gibbs_core.kernels import compiled
-from gibbs_core.sampling.locate import Bell
-from gibbs_core.sampling.target import Target
+from gibbs_core.posterior import Posterior
+from gibbs_core.sampling.bell import Bell
+from gibbs_core.sampling.locate import peaks
+from gibbs_core.sampling.target import CHAINS, Target
 
-#: Below this effective share of the importance weights, chains that walk do better.
-LEAST_EFFICIENCY = 0.3
-_BURN_IN = 16
-_BATCH = 8192
+METHOD = "independence Metropolis with a fitted Student-t proposal"
+
+#: Efficiency is the importance weights' effective share. Below this, chains that walk do better.
+_LEAST_EFFICIENCY = 0.25
+#: Chains that walk cannot cross between peaks, so there the proposals are thinned instead.
+_MOST_THINNING = 25
+_BURN_IN = 20
+_LARGEST_BATCH = 8192
+#: Rows times proposals in one batch, which bounds the time between two frames of a stream.
+_BATCH_WORK = 2e8
 
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
-    bell: Bell
+    """A mixture of Student-t distributions, one for each peak."""
+
+    bells: list[Bell]
+    shares: Array
     df: float
 
     def draw(self, rng: np.random.Generator, count: int) -> tuple[Array, Array]:
         """Points, and the log density at each."""
-        centre, root = self.bell
-        d = len(centre)
-        z = rng.standard_normal((count, d))
-        z *= np.sqrt(self.df / rng.chisquare(self.df, count))[:, None]
-        return centre + z @ root.T, self._log_density(np.einsum("ij,ij->i", z, z))
+        z, squared_radii = _student_draws(rng, count, len(self.bells[0].centre), self.df)
+        if len(self.bells) == 1:
+            (bell,) = self.bells
+            return bell.place(z), self._log_student(bell, squared_radii)
+        picks = np.searchsorted(np.cumsum(self.shares)[:-1], rng.random(count))
+        for k, bell in enumerate(self.bells):
+            z[picks == k] = bell.place(z[picks == k])
+        return z, self.log_density(z)
+
+    def log_parts(self, thetas: Array) -> Array:
+        """(peaks, m): the log of each peak's share times its density."""
+        radii = [np.square(bell.standardise(thetas)).sum(axis=1) for bell in self.bells]
+        return np.log(self.shares)[:, None] + list(map(self._log_student, self.bells, radii))
 
     def log_density(self, thetas: Array) -> Array:
-        z = np.linalg.solve(self.bell.root, (thetas - self.bell.centre).T)
-        return self._log_density(np.einsum("ji,ji->i", z, z))
+        return np.logaddexp.reduce(self.log_parts(thetas))
 
-    def _log_density(self, squared_radii: Array) -> Array:
-        d, df = len(self.bell.centre), self.df
-        constant = lgamma((df + d) / 2) - lgamma(df / 2) - d / 2 * log(df * pi)
-        constant -= np.log(np.abs(self.bell.root.diagonal())).sum()
-        return constant - (df + d) / 2 * np.log1p(squared_radii / df)
+    def _log_student(self, bell: Bell, squared_radii: Array) -> Array:
+        d, df = len(bell.centre), self.df
+        constant = lgamma((df + d) / 2) - lgamma(df / 2) + df / 2 * log(df) - d / 2 * log(pi)
+        return constant - bell.log_volume - (df + d) / 2 * np.log(df + squared_radii)
 
 
-def fit_proposal(
-    target: Target, bell: Bell, rng: np.random.Generator, draws: int
-) -> tuple[Proposal, float]:
-    """Refine `bell` by importance sampling. Also returns the last round's efficiency."""
+@compiled
+def _student_draws(rng: np.random.Generator, count: int, d: int, df: float) -> tuple[Array, Array]:
+    z, squared_radii = np.empty((count, d)), np.zeros(count)
+    for i in range(count):
+        stretch = np.sqrt(df / 2 / rng.standard_gamma(df / 2))
+        for j in range(d):
+            z[i, j] = stretch * rng.standard_normal()
+            squared_radii[i] += z[i, j] ** 2
+    return z, squared_radii
+
+
+def fit_proposal(target: Target, rng: np.random.Generator, draws: int) -> tuple[Proposal, float]:
+    """Refine the normal approximations by importance sampling. Also gives the efficiency."""
     d = target.d
-    count = int(np.clip(draws / 20, 250 + 50 * d, 2000 * d))
+    bells, shares = peaks(target)
+    count = len(bells) * int(np.clip(draws / 40, 300 + 50 * d, 1000 * d))
+    df = 6.0 + 2 * d if target.prior.log_concave else 4.0
     efficiency = 0.0
-    for df in (4.0, 5.0 + d):
-        thetas, log_proposal = Proposal(bell, df).draw(rng, count)
+    # The first round has long tails, to find mass that the approximations missed.
+    for round_df in (3.0 + d / 2, df):
+        proposal = Proposal(bells, 0.9 * shares + 0.1 / len(bells), round_df)
+        thetas, log_proposal = proposal.draw(rng, count)
         log_weights = target.log_density(thetas) - log_proposal
         if not np.isfinite(log_weights.max()):
             break
         weights = np.exp(log_weights - log_weights.max())
-        weights /= weights.sum()
-        effective = 1 / (weights @ weights)
-        efficiency = effective / count
-        z = np.linalg.solve(bell.root, (thetas - bell.centre).T).T
-        mean = weights @ z
-        covariance = (z - mean).T @ (weights[:, None] * (z - mean))
-        trust = effective / (effective + 2 * d + d * d)
-        covariance = trust * covariance + (1 - trust) * np.eye(d)
-        upper = np.linalg.cholesky(covariance[::-1, ::-1])[::-1, ::-1]
-        bell = Bell(bell.centre + bell.root @ (trust * mean), bell.root @ upper)
-    return Proposal(bell, 5.0 + d), efficiency
+        efficiency = _effective(weights) / count
+        parts = weights[None]
+        if len(bells) > 1:
+            parts = weights * np.exp(proposal.log_parts(thetas) - log_proposal) + 1e-100
+        shares = parts.sum(axis=1) / weights.sum()
+        bells = [_refined(bell, thetas, part) for bell, part in zip(bells, parts, strict=True)]
+    return Proposal(bells, 0.9 * shares + 0.1 / len(bells), df), efficiency
+
+
+def _effective(weights: Array) -> float:
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
+def _refined(bell: Bell, thetas: Array, weights: Array) -> Bell:
+    effective = _effective(weights)
+    if effective < 5 + len(bell.centre):
+        return bell
+    return bell.refitted(bell.standardise(thetas), weights / weights.sum(), effective)
 
 
 @compiled
-def _accept(proposals: Array, log_weights: Array, slack: Array, state: Array, out: Array) -> None:
-    """Run one chain through `proposals`. `state` is its θ, then its log weight."""
+def _accept(
+    proposals: Array, log_weights: Array, rng: np.random.Generator, states: Array, thin: int
+) -> Array:
+    """Run each chain through its share of `proposals`. A state is θ, then its log weight."""
     d = proposals.shape[1]
-    for i in range(len(proposals)):
-        if log_weights[i] + slack[i] > state[d]:
+    steps = len(proposals) // len(states) // thin
+    out = np.empty((len(states), steps, d))
+    i = 0
+    for chain in range(len(states)):
+        held, held_weight = -1, states[chain, d]
+        for step in range(steps):
+            for _ in range(thin):
+                taken = log_weights[i] + rng.standard_exponential() > held_weight
+                held = i if taken else held
+                held_weight = log_weights[i] if taken else held_weight
+                i += 1
             for j in range(d):
-                state[j] = proposals[i, j]
-            state[d] = log_weights[i]
+                out[chain, step, j] = proposals[held, j] if held >= 0 else states[chain, j]
         for j in range(d):
-            out[i, j] = state[j]
+            states[chain, j] = out[chain, -1, j]
+        states[chain, d] = held_weight
+    return out
 
 
 def run_independence(
-    target: Target, proposal: Proposal, rng: np.random.Generator, out: Array
-) -> Iterator[int]:
-    """Fill `out` (chains, length, d), yielding the length filled so far."""
-    chains, length, d = out.shape
-    states = np.tile(np.r_[proposal.bell.centre, -np.inf], (chains, 1))
-
-    def advance(part: Array) -> None:
-        steps = part.shape[1]
-        thetas, log_proposal = proposal.draw(rng, chains * steps)
+    target: Target, proposal: Proposal, efficiency: float, rng: np.random.Generator, length: int
+) -> Generator[Posterior, None, bool]:
+    """Yield the chains so far. Return False as soon as the proposal proves too poor."""
+    most_thinning = _MOST_THINNING if len(proposal.bells) > 1 else 1
+    least = _LEAST_EFFICIENCY / most_thinning
+    if efficiency < least:
+        return False
+    thin = min(most_thinning, ceil(0.6 / efficiency))
+    batch = min(_LARGEST_BATCH, _BATCH_WORK / len(target.problem.compact_terms.y))
+    stride = max(_BURN_IN, int(batch) // (CHAINS * thin))
+    out = np.empty((CHAINS, _BURN_IN + length, target.d))
+    states = np.tile(np.append(proposal.bells[0].centre, -np.inf), (CHAINS, 1))
+    log_sum = log_squares = -np.inf
+    for first in range(0, out.shape[1], stride):
+        last = min(first + stride, out.shape[1])
+        thetas, log_proposal = proposal.draw(rng, CHAINS * thin * (last - first))
         log_weights = target.log_density(thetas) - log_proposal
-        slack = rng.standard_exponential(chains * steps)
-        for chain in range(chains):
-            own = slice(chain * steps, (chain + 1) * steps)
-            _accept(thetas[own], log_weights[own], slack[own], states[chain], part[chain])
-
-    advance(np.empty((chains, _BURN_IN, d)))
-    stride = _BATCH // chains
-    for first in range(0, length, stride):
-        advance(out[:, first : first + stride])
-        yield min(first + stride, length)
+        out[:, first:last] = _accept(thetas, log_weights, rng, states, thin)
+        top = log_weights.max()
+        weights = np.exp(log_weights - top)
+        log_sum = np.logaddexp(log_sum, top + np.log(weights.sum()))
+        log_squares = np.logaddexp(log_squares, 2 * top + np.log(weights @ weights))
+        if not 2 * log_sum - log_squares > log(least * CHAINS * thin * last):
+            return False
+        yield Posterior(out[:, _BURN_IN:last], target.eta, METHOD)
+    return True

@@ -1,6 +1,7 @@
 """The density that every sampler aims at."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from gibbs_core.errors import GibbsError
 from gibbs_core.priors.base import Prior
 from gibbs_core.problem import Problem
 from gibbs_core.propriety import require_proper, support
+
+CHAINS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +37,32 @@ class Target:
 
     @property
     def bounded(self) -> bool:
-        return bool(np.isfinite(self.low) or np.isfinite(self.high))
+        return self.low > -np.inf or self.high < np.inf
+
+    def allows(self, thetas: Array) -> Array:
+        """Whether each θ lies in the support: (..., d) gives (...)."""
+        return ((thetas >= self.low) & (thetas <= self.high)).all(axis=-1)
 
     def log_density(self, thetas: Array) -> Array:
         """Not normalised: (..., d) gives (...)."""
         values = self.prior.log_density(thetas) - self.eta * self.problem.total_loss(thetas)
-        if self.bounded:
-            outside = ((thetas < self.low) | (thetas > self.high)).any(axis=-1)
-            return np.where(outside, -np.inf, values)
-        return values
+        return np.where(self.allows(thetas), values, -np.inf) if self.bounded else values
+
+    def penalties(self, values: Array) -> Array:
+        """Minus the log prior of single coordinates, up to a constant and ignoring the support."""
+        if self.prior.gaussian is None:
+            return -self.prior.log_density(values[..., None])
+        mean, precision = self.prior.gaussian
+        return precision / 2 * (values - mean) ** 2
+
+    def prior_quantile(self, shares: Array) -> Array:
+        """Of one coordinate of a proper prior, within the support."""
+        return self.prior.between(np.array(self.low), np.array(self.high), shares)
+
+    @cached_property
+    def prior_extent(self) -> tuple[float, float]:
+        """The prior's median and interquartile range."""
+        if not self.prior.proper:
+            return 0.0, self.high - self.low
+        first, median, third = self.prior_quantile(np.array([0.25, 0.5, 0.75]))
+        return median, third - first

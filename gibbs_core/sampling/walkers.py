@@ -1,10 +1,10 @@
 """Metropolis moves along one line at a time, with swaps between learning rates.
 
-A move along a line costs one pass over the data whatever the dimension, because the walker
-keeps its predictions.
+A walker keeps its predictions, so a move costs one pass over the data whatever the dimension.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numba import float64, int64
@@ -20,99 +20,145 @@ from gibbs_core.kernels import (
     PriorKernel,
     kernel_loop,
 )
+from gibbs_core.sampling.bell import Bell
 from gibbs_core.sampling.target import Target
 
 _CUBE = float64[:, :, ::1]
+_WANTED_ACCEPTANCE = 0.3
+#: The step, in standard deviations, that suits a normal posterior.
+FIRST_SCALE = 2.2
+#: Most steps are about one scale long. A few are far longer or shorter, for tails and corners.
+_STRIDES = np.r_[np.linspace(0.4, 1.5, 112), np.geomspace(0.01, 0.3, 8), np.geomspace(2, 100, 8)]
+#: A pass over the data costs this many rows more than it has.
+_PASS_OVERHEAD = 200
 
 
 @kernel_loop(
-    *(LOSS_KERNEL, float64, VECTOR, VECTOR),
+    *(LOSS_KERNEL, float64, VECTOR, MATRIX, VECTOR, VECTOR),
     *(PRIOR_KERNEL, VECTOR, float64, float64),
-    *(MATRIX, MATRIX, VECTOR, MATRIX),
-    *(_CUBE, _CUBE, MATRIX, GENERATOR, int64, _CUBE),
+    *(VECTOR, _CUBE, _CUBE, MATRIX),
+    *(_CUBE, GENERATOR, int64, int64),
 )
 def _walk(
     loss: LossKernel,
     loss_parameter: float,
     y: Array,
+    design: Array,
+    offset: Array,
     weights: Array,
     prior: PriorKernel,
     prior_parameters: Array,
     low: float,
     high: float,
+    etas: Array,
     directions: Array,
     slopes: Array,
-    etas: Array,
     scales: Array,
     thetas: Array,
-    fitted: Array,
-    losses: Array,
     rng: np.random.Generator,
+    steps: int,
     thin: int,
-    out: Array,
-) -> Array:
-    walkers, levels, d = thetas.shape
-    accepted = np.zeros(scales.shape)
-    trial = np.empty(d)
+) -> tuple[Array, Array]:
+    walkers, rungs, d = thetas.shape
+    out, accepted = np.empty((walkers, steps, rungs, d)), np.zeros((rungs, d))
+    trial, losses = np.empty(d), np.empty(rungs)
     for walker in range(walkers):
-        for sweep in range(out.shape[1] * thin):
-            for level in range(levels):
-                theta, u = thetas[walker, level], fitted[walker, level]
-                current, log_prior = losses[walker, level], prior(theta, prior_parameters)
-                for line in range(len(directions)):
-                    step = scales[level, line] * rng.standard_normal()
+        # Swaps exchange entries of `holder`, which is cheaper than exchanging predictions.
+        holder = np.arange(rungs)
+        fitted = np.dot(thetas[walker], design.T)
+        for rung in range(rungs):
+            for i in range(len(y)):
+                fitted[rung, i] += offset[i]
+            losses[rung] = loss(y, fitted[rung], offset, weights, 0.0, loss_parameter)
+        for sweep in range(steps * thin):
+            for rung in range(rungs):
+                held = holder[rung]
+                theta, u = thetas[walker, held], fitted[held]
+                log_prior = prior(theta, prior_parameters)
+                for line in range(d):
+                    where = (2 * rng.random() - 1) * (len(_STRIDES) - 1e-9)
+                    whole = int(abs(where))
+                    stride = _STRIDES[whole] * (1 + (abs(where) - whole) / 8)
+                    step = np.copysign(scales[rung, line] * stride, where)
                     inside = True
                     for j in range(d):
-                        trial[j] = theta[j] + step * directions[line, j]
-                        inside &= low <= trial[j] <= high
+                        trial[j] = theta[j] + step * directions[rung, line, j]
+                        inside &= (low <= trial[j]) & (trial[j] <= high)
                     if not inside:
                         continue
                     new_prior = prior(trial, prior_parameters)
-                    new = loss(y, u, slopes[line], weights, step, loss_parameter)
-                    gain = new_prior - log_prior - etas[level] * (new - current)
-                    if gain + rng.standard_exponential() > 0:
-                        current, log_prior = new, new_prior
-                        accepted[level, line] += 1
+                    room = new_prior - log_prior + rng.standard_exponential()
+                    new = loss(y, u, slopes[rung, line], weights, step, loss_parameter)
+                    if etas[rung] * (new - losses[held]) < room:
+                        losses[held], log_prior = new, new_prior
+                        accepted[rung, line] += 1
                         for j in range(d):
                             theta[j] = trial[j]
                         for i in range(len(u)):
-                            u[i] += step * slopes[line, i]
-                losses[walker, level] = current
-            for j in range(d):
-                out[walker, sweep // thin, j] = thetas[walker, 0, j]
-    return accepted
+                            u[i] += step * slopes[rung, line, i]
+            # Even and odd pairs take turns, so a state keeps travelling the same way.
+            for rung in range(sweep % 2, rungs - 1, 2):
+                cold, hot = holder[rung], holder[rung + 1]
+                cost = (etas[rung] - etas[rung + 1]) * (losses[hot] - losses[cold])
+                if cost < rng.standard_exponential():
+                    holder[rung], holder[rung + 1] = hot, cold
+            for rung in range(rungs):
+                for j in range(d):
+                    out[walker, sweep // thin, rung, j] = thetas[walker, holder[rung], j]
+    return out, accepted
 
 
-@dataclass
-class Walkers:
-    target: Target
-    thetas: Array
-    etas: Array
-    directions: Array
+@dataclass(frozen=True, eq=False)
+class Rung:
+    """A learning rate, the shape of the posterior there, and a step length for each line."""
+
+    eta: float
+    bell: Bell
     scales: Array
 
-    def run(self, rng: np.random.Generator, steps: int, thin: int = 1) -> Array:
+    def retuned(self, acceptance: Array) -> "Rung":
+        ratio = (acceptance + 0.02) / (_WANTED_ACCEPTANCE + 0.02)
+        return Rung(self.eta, self.bell, self.scales * ratio**0.8)
+
+    def refitted(self, thetas: Array, effective: float) -> "Rung":
+        return Rung(self.eta, self.bell.refitted_robustly(thetas, effective), self.scales)
+
+
+@dataclass(frozen=True, eq=False)
+class Ladder:
+    """`rungs` run from the highest learning rate down."""
+
+    target: Target
+    rungs: list[Rung]
+
+    @property
+    def sweep_work(self) -> int:
+        """The rows that one walker reads in one sweep."""
+        rows = len(self.target.problem.compact_terms.y) + _PASS_OVERHEAD
+        return len(self.rungs) * self.target.d * rows
+
+    @cached_property
+    def _lines(self) -> tuple[Array, Array, Array, Array]:
+        etas = np.array([rung.eta for rung in self.rungs])
+        directions = np.array([rung.bell.root.T for rung in self.rungs], order="C")
+        slopes = directions @ self.target.problem.compact_terms.design.T
+        return etas, directions, slopes, np.array([rung.scales for rung in self.rungs])
+
+    def walk(
+        self, thetas: Array, rng: np.random.Generator, steps: int, thin: int = 1
+    ) -> tuple[Array, Array]:
+        """From (walkers, rungs, d): the (walkers, steps, rungs, d) path, and acceptance rates."""
         target = self.target
-        y, design, offset, weights = target.problem.compact_terms
-        out = np.empty((len(self.thetas), steps, target.d))
-        self.losses = target.problem.total_loss(self.thetas)
-        accepted = _walk(
+        path, accepted = _walk(
             *target.problem.loss.kernel(),
-            y,
-            weights,
+            *target.problem.compact_terms,
             *target.prior.kernel(),
             target.low,
             target.high,
-            self.directions,
-            self.directions @ design.T,
-            self.etas,
-            self.scales,
-            self.thetas,
-            offset + self.thetas @ design.T,
-            self.losses,
+            *self._lines,
+            np.array(thetas, order="C"),
             rng,
+            steps,
             thin,
-            out,
         )
-        self.acceptance = accepted / (len(self.thetas) * steps * thin)
-        return out
+        return path, accepted / (len(thetas) * steps * thin)

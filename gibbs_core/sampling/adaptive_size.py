@@ -1,0 +1,98 @@
+"""The posterior over the number J of basis functions.
+
+Each J is sampled by itself and weighed by its evidence, so no chain has to jump between sizes.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from gibbs_core.arrays import Array
+from gibbs_core.losses.base import Shape
+from gibbs_core.posterior import Posterior
+from gibbs_core.priors.selecting import AdaptiveSize
+from gibbs_core.problem import Problem
+from gibbs_core.sampling.continuous import run_continuous
+from gibbs_core.sampling.direct import normal_posterior
+from gibbs_core.sampling.evidence import bridged_evidence, normal_evidence
+from gibbs_core.sampling.locate import peaks
+from gibbs_core.sampling.target import CHAINS, Target
+
+METHOD = "one sampler for each J, weighted by its evidence"
+
+#: A size is skipped if a rough estimate gives it less mass than this.
+_NEGLIGIBLE = 1e-4
+_SHORTEST_RUN = 100
+_WATCHED_ROWS = 8
+
+
+class _Size(NamedTuple):
+    columns: slice
+    log_mass: float
+    draws: Array
+
+
+def run_adaptive_size(
+    target: Target, prior: AdaptiveSize, rng: np.random.Generator, length: int
+) -> Iterator[Posterior]:
+    """Yield the mixture of the sizes sampled so far, the likeliest first."""
+    blocks = prior.blocks(target.d)
+    columns = list(blocks.values())
+    parts = [_within(target, prior, block) for block in columns]
+    log_prior = prior.log_poisson(np.array(list(blocks)))
+    # Random numbers of its own keep each size steady when others come and go.
+    own = rng.spawn(len(parts))
+    rough = softmax(log_prior + list(map(_rough_evidence, parts, rng.spawn(len(parts)))))
+    picks = rng.random((CHAINS, length))
+    sizes: list[_Size] = []
+    for k in np.argsort(-rough)[: np.count_nonzero(rough > _NEGLIGIBLE)]:
+        if sizes:
+            yield _mixture(target, sizes, picks[:, : 20 + len(sizes)])
+        wanted = max(_SHORTEST_RUN, int(length * min(1, 2 * np.sqrt(rough[k]))))
+        draws = _draws(parts[k], own[k], wanted)
+        exact = _exact_evidence(parts[k])
+        log_z = bridged_evidence(parts[k], draws, own[k]) if exact is None else exact
+        sizes.append(_Size(columns[k], log_prior[k] + log_z, draws))
+    yield _mixture(target, sizes, picks)
+
+
+def _within(target: Target, prior: AdaptiveSize, columns: slice) -> Target:
+    whole = target.problem
+    problem = Problem(
+        whole.loss, whole.y, whole.features[:, columns], score=whole.score, weights=whole.weights
+    )
+    return Target(problem, prior.coefficients, target.eta, target.low, target.high)
+
+
+def _draws(part: Target, rng: np.random.Generator, length: int) -> Array:
+    return deque(run_continuous(part, rng, length), maxlen=1)[0].draws
+
+
+def _exact_evidence(part: Target) -> float | None:
+    bell = None if part.bounded else normal_posterior(part)
+    return None if bell is None else normal_evidence(part, bell)
+
+
+def _rough_evidence(part: Target, rng: np.random.Generator) -> float:
+    if part.problem.loss.shape is Shape.STEP:
+        return bridged_evidence(part, _draws(part, rng, _SHORTEST_RUN), rng)
+    exact = _exact_evidence(part)
+    return normal_evidence(part, peaks(part)[0][0]) if exact is None else exact
+
+
+def _mixture(target: Target, sizes: list[_Size], picks: Array) -> Posterior:
+    """Each pick chooses a size, and takes the draw as far along that size's own chain."""
+    sizes = sorted(sizes, key=lambda size: size.columns.start)
+    chosen = np.searchsorted(np.cumsum(softmax([size.log_mass for size in sizes]))[:-1], picks)
+    out = np.zeros((*picks.shape, target.d))
+    for k, (columns, _, draws) in enumerate(sizes):
+        for chain in range(CHAINS):
+            steps = np.flatnonzero(chosen[chain] == k)
+            places = steps * draws.shape[1] // picks.shape[1]
+            out[chain, steps, columns] = draws[chain, places]
+    features = target.problem.features
+    rows = features[np.linspace(0, len(features) - 1, _WATCHED_ROWS).astype(int)]
+    return Posterior(out, target.eta, METHOD, watched=out @ rows.T)

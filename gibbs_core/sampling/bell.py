@@ -1,0 +1,56 @@
+"""A centre and a shape: the samplers' picture of where the posterior lies."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg.lapack import dgeqrf, dpotrf, dtrtri
+
+from gibbs_core.arrays import Array
+
+
+def upper_triangle(rows: Array) -> Array:
+    """R with a positive diagonal and RᵀR = rowsᵀrows, without squaring the condition number."""
+    triangle = np.triu(dgeqrf(rows)[0][: rows.shape[1]])
+    return triangle * np.sign(triangle.diagonal())[:, None]
+
+
+def inverse(triangle: Array) -> Array:
+    return dtrtri(triangle)[0]
+
+
+class Bell(NamedTuple):
+    """The distribution of centre + root @ z for a standard z. `root` is upper triangular."""
+
+    centre: Array
+    root: Array
+
+    @property
+    def log_volume(self) -> float:
+        return float(np.log(self.root.diagonal()).sum())
+
+    def place(self, z: Array) -> Array:
+        return self.centre + z @ self.root.T
+
+    def standardise(self, thetas: Array) -> Array:
+        return (thetas - self.centre) @ inverse(self.root).T
+
+    def refitted(self, z: Array, weights: Array, effective: float) -> "Bell":
+        """The bell of standardised points `z`, whose `weights` sum to one.
+
+        They are worth `effective` independent points, and correlations are believed accordingly.
+        """
+        mean = weights @ z
+        covariance = (z - mean).T @ (weights[:, None] * (z - mean))
+        variances = np.maximum(covariance.diagonal(), 1e-4)
+        covariance *= effective / (effective + 2 * len(mean))
+        np.fill_diagonal(covariance, variances)
+        upper = dpotrf(covariance[::-1, ::-1], lower=True)[0][::-1, ::-1]
+        return Bell(self.centre + self.root @ mean, self.root @ upper)
+
+    def refitted_robustly(self, thetas: Array, effective: float) -> "Bell":
+        """The bell of draws, with the farthest pulled in so that long tails cannot distort it."""
+        z = self.standardise(thetas)
+        ordered = np.sort(z, axis=0)
+        low, high = ordered[len(z) // 10], ordered[-1 - len(z) // 10]
+        z = np.clip(z, 2 * low - high, 2 * high - low)
+        return self.refitted(z, np.full(len(z), 1 / len(z)), effective)

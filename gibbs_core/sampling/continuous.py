@@ -1,0 +1,27 @@
+"""Picks the sampler for a prior with a density: the quickest that fits the posterior."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gibbs_core.losses.base import Shape
+from gibbs_core.posterior import Posterior
+from gibbs_core.sampling.annealing import anneal
+from gibbs_core.sampling.chains import ladder_around, run_chains
+from gibbs_core.sampling.direct import exact_draws
+from gibbs_core.sampling.independence import fit_proposal, run_independence
+from gibbs_core.sampling.target import CHAINS, Target
+
+
+def run_continuous(target: Target, rng: np.random.Generator, length: int) -> Iterator[Posterior]:
+    exact = exact_draws(target, rng, CHAINS * length)
+    if exact is not None:
+        draws = exact.reshape(CHAINS, length, target.d)
+        yield Posterior(draws, target.eta, "independent draws from the exact posterior")
+    elif target.problem.loss.shape is Shape.STEP:
+        yield from run_chains(*anneal(target, rng), rng, length)
+    else:
+        # The fit has its own random numbers, so the chains get the same ones at every η.
+        proposal, efficiency = fit_proposal(target, rng.spawn(1)[0], CHAINS * length)
+        if not (yield from run_independence(target, proposal, efficiency, rng, length)):
+            yield from run_chains(*ladder_around(target, proposal.bells, rng), rng, length)

@@ -1,0 +1,41 @@
+"""log Z: the log of the integral of a target's density, which weighs one model against another."""
+
+from math import log, pi
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from gibbs_core.arrays import Array
+from gibbs_core.sampling.bell import Bell
+from gibbs_core.sampling.independence import Proposal
+from gibbs_core.sampling.target import Target
+
+
+def normal_evidence(target: Target, bell: Bell) -> float:
+    """Exact if the posterior is the normal distribution `bell`, and otherwise Laplace's guess."""
+    return float(target.log_density(bell.centre)) + bell.log_volume + target.d / 2 * log(2 * pi)
+
+
+def bridged_evidence(target: Target, draws: Array, rng: np.random.Generator) -> float:
+    """Bridge sampling between (chains, length, d) `draws` and a Student-t distribution.
+
+    Each half of the chains is bridged to a fit of the other half, since its own would flatter it.
+    """
+    halves = draws.reshape(2, -1, target.d)
+    at_draws, at_proposals = [], []
+    for fitted, held_out in (halves, halves[::-1]):
+        axes = Bell(fitted.mean(axis=0), np.diag(fitted.std(axis=0) + 1e-100))
+        bell = axes.refitted_robustly(fitted, 10.0 * len(fitted))
+        proposal = Proposal([bell], np.ones(1), 6.0 + 2 * target.d)
+        thetas, log_proposal = proposal.draw(rng, 2 * len(held_out))
+        at_proposals.append(target.log_density(thetas) - log_proposal)
+        at_draws.append(target.log_density(held_out) - proposal.log_density(held_out))
+    ours, theirs = np.concatenate(at_draws), np.concatenate(at_proposals)
+
+    def imbalance(log_z: float) -> float:
+        return expit(theirs - log_z).mean() - expit(log_z - ours).mean()
+
+    # If no proposal lands in the support, the draws alone give the scale.
+    low, high = ours.min() - 30, max(ours.max(), theirs.max()) + 30
+    return brentq(imbalance, low, high, xtol=1e-4) if imbalance(low) > 0 else float(ours.min())

@@ -1,0 +1,32 @@
+"""The textbook random walk with a fixed step. It is here to show what poor mixing looks like."""
+
+import numpy as np
+
+from gibbs_core.errors import GibbsError
+from gibbs_core.losses.base import Shape
+from gibbs_core.posterior import Posterior
+from gibbs_core.sampling.locate import least_squares
+from gibbs_core.sampling.target import CHAINS, Target
+
+
+def run_random_walk(
+    target: Target, step: float, rng: np.random.Generator, length: int
+) -> Posterior:
+    """Every chain starts at the least-squares fit. Nothing is tuned, thinned or discarded."""
+    if not 0 < step < np.inf:
+        raise GibbsError(f"The random walk's step must be a finite number above 0, not {step:g}.")
+    if target.prior.selects:
+        raise GibbsError("A random walk cannot set coefficients to zero: choose a normal prior.")
+    y = target.problem.compact_terms.y
+    # Under a step loss the fit is to the scores themselves, which puts u near 0.
+    start, _ = least_squares(target, 0 * y if target.problem.loss.shape is Shape.STEP else y)
+    thetas = np.tile(start, (CHAINS, 1))
+    heights = target.log_density(thetas)
+    out = np.empty((CHAINS, length, target.d))
+    for k in range(length):
+        trials = thetas + step * rng.standard_normal(thetas.shape)
+        new = target.log_density(trials)
+        taken = new - heights + rng.standard_exponential(CHAINS) > 0
+        thetas[taken], heights[taken] = trials[taken], new[taken]
+        out[:, k] = thetas
+    return Posterior(out, target.eta, f"random-walk Metropolis with a fixed step of {step:g}")

@@ -1,0 +1,202 @@
+"""Metropolis over which coefficients are not zero, and their values.
+
+Every move is along one line, so it costs one pass over the rows however many features there are.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numba import boolean, float64, int64
+
+from gibbs_core.arrays import Array
+from gibbs_core.errors import GibbsError
+from gibbs_core.kernels import GENERATOR, LOSS_KERNEL, MATRIX, VECTOR, LossKernel, kernel_loop
+from gibbs_core.posterior import Posterior
+from gibbs_core.priors.selecting import Sparse
+from gibbs_core.sampling.target import CHAINS, Target
+
+METHOD = "Metropolis that adds, deletes, swaps and moves coefficients"
+
+#: Cumulative chances of the moves. What is left reverses the score's sign.
+_TOGGLE, _SHIFT, _SWAP, _RESCALE = 0.6, 0.85, 0.93, 0.99
+#: Warm-up, as (share of η, share of the complexity penalty). The lighter penalty lets in
+#: variables that pay their way only together, and the full one then removes the rest.
+_WARM_UP = [(0.03, 1), (0.1, 1), (0.3, 0.7), (0.6, 0.6), (1, 0.6), (1, 0.7), (1, 0.85), (1, 1)]
+_WARM_UP_STEPS = 80
+_WATCHED_COLUMNS = 8
+_FRAME_WORK = 3e8
+
+
+@kernel_loop(
+    *(LOSS_KERNEL, float64, VECTOR, MATRIX, VECTOR, VECTOR, float64, boolean),
+    *(VECTOR, float64, VECTOR, VECTOR),
+    *(VECTOR, float64, GENERATOR, int64, MATRIX),
+)
+def _hop(
+    loss: LossKernel,
+    parameter: float,
+    y: Array,
+    columns: Array,
+    score: Array,
+    weights: Array,
+    eta: float,
+    reversible: bool,
+    log_odds: Array,
+    scale: float,
+    units: Array,
+    tickets: Array,
+    theta: Array,
+    sign: float,
+    rng: np.random.Generator,
+    thin: int,
+    out: Array,
+) -> Array:
+    """Fill `out` with draws of θ. Returns each draw's sign, total loss and size."""
+    q, n = columns.shape
+    urn = np.repeat(np.arange(q), tickets.astype(np.int64))
+    active, line = np.zeros(q, np.int64), np.empty(n)
+    size, u = 0, np.empty(n)
+    for i in range(n):
+        u[i] = sign * score[i]
+    for j in range(q):
+        if theta[j] != 0:
+            active[size] = j
+            size += 1
+            for i in range(n):
+                u[i] += theta[j] * columns[j, i]
+    current = loss(y, u, u, weights, 0.0, parameter)
+    summaries = np.empty((len(out), 3))
+    for draw in range(len(out)):
+        for _ in range(thin):
+            move = rng.random()
+            j = urn[int(rng.random() * len(urn))]
+            place = int(rng.random() * size)
+            k, slope = active[place], line
+            if move < _TOGGLE:
+                slope, step = columns[j], -theta[j]
+                if step == 0:
+                    step = rng.laplace(0.0, scale if rng.random() < 0.5 else units[j])
+                # New values come from the prior or from a Laplace in the column's own units.
+                tilt = abs(step) * (1 / scale - 1 / units[j]) + np.log(scale / units[j])
+                gain = np.log(2.0) - np.logaddexp(0.0, tilt)
+                gain = gain + log_odds[size] if theta[j] == 0 else -gain - log_odds[size - 1]
+            elif move >= _RESCALE:
+                if not reversible:
+                    continue
+                slope, step, gain = score, -2 * sign, 0.0
+            elif size == 0:
+                continue
+            elif move < _SHIFT:
+                slope, step = columns[k], units[k] * rng.standard_normal() * 3 * rng.random() ** 3
+                gain = (abs(theta[k]) - abs(theta[k] + step)) / scale
+            elif move < _SWAP:
+                if theta[j] != 0:
+                    continue
+                flip = 1.0 if rng.random() < 0.5 else -1.0
+                for i in range(n):
+                    line[i] = flip * columns[j, i] - columns[k, i]
+                step, gain = theta[k], np.log(tickets[k] / tickets[j])
+            else:
+                for i in range(n):
+                    line[i] = u[i] - sign * score[i]
+                step = np.expm1(rng.standard_normal() * rng.random() ** 2)
+                gain = size * np.log1p(step)
+                for other in range(size):
+                    gain -= step * abs(theta[active[other]]) / scale
+            new = loss(y, u, slope, weights, step, parameter)
+            if not eta * (new - current) < gain + rng.standard_exponential():
+                continue
+            current = new
+            for i in range(n):
+                u[i] += step * slope[i]
+            if move < _TOGGLE:
+                if theta[j] == 0:
+                    active[size] = j
+                    size += 1
+                else:
+                    size -= 1
+                    for other in range(size):
+                        if active[other] == j:
+                            active[other] = active[size]
+                theta[j] += step
+            elif move < _SHIFT:
+                theta[k] += step
+            elif move < _SWAP:
+                theta[j], theta[k], active[place] = flip * step, 0.0, j
+            elif move < _RESCALE:
+                for other in range(size):
+                    theta[active[other]] *= 1 + step
+            else:
+                sign = -sign
+        for other in range(size):
+            out[draw, active[other]] = theta[active[other]]
+        summaries[draw, 0], summaries[draw, 1], summaries[draw, 2] = sign, current, size
+    return summaries
+
+
+@dataclass
+class _Chains:
+    target: Target
+    prior: Sparse
+    rng: np.random.Generator
+
+    def __post_init__(self) -> None:
+        y, design, offset, _ = self.target.problem.compact_terms
+        n, q = design.shape
+        self.columns = np.ascontiguousarray(design.T)
+        lengths = np.linalg.norm(design, axis=0)
+        # The coefficient at which a column would explain about half of the data's spread.
+        self.units = (np.linalg.norm(y - offset) or 1.0) / 2 / np.where(lengths > 0, lengths, 1.0)
+        sizes = np.arange(q)
+        #: From s to s + 1 variables: the log prior odds of one larger set.
+        self.log_odds = np.diff(self.prior.log_size_mass(q)) + np.log((sizes + 1) / (q - sizes))
+        #: A variable is picked in proportion to its tickets.
+        self.tickets = np.ones(q)
+        self.thetas, self.signs = np.zeros((CHAINS, q)), np.ones(CHAINS)
+        self.thin = int(np.clip(q / 3, 100, 1000))
+        self.stride = max(2, int(_FRAME_WORK / (CHAINS * self.thin * (n + 400))))
+
+    def run(self, out: Array, rate_share: float = 1.0, penalty_share: float = 1.0) -> Array:
+        """Fill the zeroed (chains, steps, q) `out`, and return (chains, steps, 3) summaries."""
+        problem = self.target.problem
+        y, _, score, weights = problem.compact_terms
+        data = (*problem.loss.kernel(), y, self.columns, score, weights)
+        rate = (self.target.eta * rate_share, problem.loss.reversible_score)
+        moves = (self.log_odds * penalty_share, float(self.prior.scale), self.units, self.tickets)
+        summaries = np.array(
+            [
+                _hop(*data, *rate, *moves, theta, sign, self.rng, self.thin, part)
+                for theta, sign, part in zip(self.thetas, self.signs, out, strict=True)
+            ]
+        )
+        self.signs = summaries[:, -1, 0]
+        return summaries
+
+
+def run_sparse(
+    target: Target, prior: Sparse, rng: np.random.Generator, length: int
+) -> Iterator[Posterior]:
+    """Yield the chains so far."""
+    if target.bounded:
+        raise GibbsError(f"{target.problem.loss.label} loss has no variables to select.")
+    chains, q = _Chains(target, prior, rng), target.d
+    seen = np.zeros(q)
+    for shares in _WARM_UP:
+        draws = np.zeros((CHAINS, _WARM_UP_STEPS, q))
+        chains.run(draws, *shares)
+        # Half of all picks go to the variables that the chains have had a use for.
+        seen = seen / 2 + np.count_nonzero(draws, axis=(0, 1))
+        chains.tickets = 1 + np.floor(q * seen / max(seen.sum(), 1))
+    watched = np.argsort(-seen)[:_WATCHED_COLUMNS]
+    out, summaries = np.zeros((CHAINS, length, q)), np.empty((CHAINS, length, 3))
+    for first in range(0, length, chains.stride):
+        last = min(first + chains.stride, length)
+        summaries[:, first:last] = chains.run(out[:, first:last])
+        yield Posterior(
+            out[:, :last],
+            target.eta,
+            METHOD,
+            signs=summaries[:, :last, 0] if target.problem.loss.reversible_score else None,
+            watched=np.concatenate([summaries[:, :last], out[:, :last, watched]], axis=2),
+        )

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+import numpy as np
+
 from gibbs_core.arrays import Array
 from gibbs_core.asymptotics import asymptotics
 from gibbs_core.auc import roc
@@ -12,7 +14,7 @@ from gibbs_core.calibration.gpc import Calibration, Calibrator, objection, targe
 from gibbs_core.calibration.matching import band_rate, information_rate
 from gibbs_core.calibration.safebayes import RATES_TRIED, safe_bayes
 from gibbs_core.calibration.sets import thinned_band
-from gibbs_core.calibration.work import Work, finish
+from gibbs_core.calibration.work import Work, finish, paced
 from gibbs_core.components import Component, Registry, control
 from gibbs_core.errors import GibbsError
 from gibbs_core.losses.base import Shape
@@ -55,6 +57,10 @@ class Question(NamedTuple):
 class Rate(Component):
     """A subclass defines `answer` if it is quick, and `answering` if it can take long."""
 
+    knows_truth: ClassVar[bool] = False
+    #: False for a method that serves one kind of loss, whose absence elsewhere needs no reason.
+    general: ClassVar[bool] = True
+
     @classmethod
     def unavailable(cls, problem: Problem, prior: Prior, truth: "Truth | None") -> str | None:
         """Why the method does not apply, and what to pick. Neither fits nor samples."""
@@ -96,7 +102,8 @@ class Rate(Component):
         curve_features: Array | None = None,
     ) -> Iterator[float | RateChoice]:
         """Yields the share of the work done, any number of times, and last the choice."""
-        choice = yield from self.work(Question(problem, prior, level, seed, truth, curve_features))
+        question = Question(problem, prior, level, seed, truth, curve_features)
+        choice = yield from paced(self.work(question))
         yield choice
 
 
@@ -177,6 +184,7 @@ class GpcPairs(Gpc):
     label = "GPC, pair bootstrap"
     help = "Resamples whole rows. For a cut-off this covers too rarely, so it is for comparison."
     bootstrap = "pairs"
+    general = False
 
     @classmethod
     def unavailable(cls, problem: Problem, prior: Prior, truth: "Truth | None") -> str | None:
@@ -234,6 +242,7 @@ class Oracle(Rate):
     key = "oracle"
     label = "Oracle (knows the truth)"
     help = "The η that covers, worked out from the population that the data come from."
+    knows_truth = True
 
     @classmethod
     def unavailable(cls, problem: Problem, prior: Prior, truth: "Truth | None") -> str | None:
@@ -272,6 +281,7 @@ class Matched(Rate):
     key = "matched"
     label = "Matched to DeLong"
     help = "Gives the AUC's posterior the variance that DeLong's formula gives its estimate."
+    general = False
 
     @classmethod
     def unavailable(cls, problem: Problem, prior: Prior, truth: "Truth | None") -> str | None:

@@ -11,6 +11,12 @@ from gibbs_core.arrays import Array
 from gibbs_core.calibration.sets import Target
 
 
+def share_error(share: float | Array, count: int | Array) -> float | Array:
+    """The binomial standard error. One more hit and miss keep it above 0 when all agree."""
+    eased = (share * count + 1) / (count + 2)
+    return np.sqrt(eased * (1 - eased) / count)
+
+
 @dataclass(frozen=True, eq=False)
 class CoverageCurve:
     """`strains[k, b, t]` is the strain of resample b's set `targets[t]` at `etas[k]`."""
@@ -33,7 +39,7 @@ class CoverageCurve:
         return float((self._strains_at(eta) <= 1).mean(axis=0).min())
 
     def error(self, coverage: float) -> float:
-        return sqrt(coverage * (1 - coverage) / self.resamples)
+        return float(share_error(coverage, self.resamples))
 
     def excess(self, eta: float, share: float) -> float:
         """The strain that `share` of the resamples stay within, less 1. At most 0 if they cover."""

@@ -13,7 +13,7 @@ from gibbs_core.calibration import cutoffs
 from gibbs_core.calibration.curve import CoverageCurve
 from gibbs_core.calibration.posteriors import ResamplePosteriors
 from gibbs_core.calibration.resamples import Resamples, pairs
-from gibbs_core.calibration.search import HIGHEST, Search
+from gibbs_core.calibration.search import FEWER_RESAMPLES, HIGHEST, Search
 from gibbs_core.calibration.sets import CredibleSets, Target, thinned_band
 from gibbs_core.calibration.work import Work, finish
 from gibbs_core.dataset import Response
@@ -65,7 +65,8 @@ def calibrate(
     `target` is "worst" (every coordinate's interval), a coordinate's index, or "joint" (the
     ellipse). With `band`, the features (points, d) along a curve, it is the simultaneous band.
     `bootstrap` is "pairs" or "smoothed", and by default smoothed for a step loss.
-    `method` can force "particles" or "chains". `resamples` defaults to 500, or 200 for chains.
+    `method` can force "particles" or "chains". `resamples` defaults to 500, or to 200 for a band
+    or with chains.
     """
     targets = targets_of(problem.d, "band" if band is not None and target == "worst" else target)
     calibrator = Calibrator(
@@ -119,7 +120,9 @@ class Calibrator:
         method: str = "auto",
         world: cutoffs.World | None = None,
     ) -> None:
-        count = _checked_count(resamples, level)
+        count = _checked_count(
+            resamples, level, FEWER_RESAMPLES if "band" in targets else RESAMPLES
+        )
         _check_options(problem, prior, seed, bootstrap, method)
         sets = CredibleSets(level, targets, _checked_band(problem, band, targets))
         self._step = problem.loss.shape is Shape.STEP
@@ -129,7 +132,7 @@ class Calibrator:
         else:
             resampler = cutoffs.cutoff_pairs if self._step else pairs
             drawn = resampler(problem, minimise(problem, seed).theta, count, seed)
-        self._world, self._rows = world, problem.n
+        self.world = world
         start, highest, limit = _start(problem, drawn)
         self._posteriors = ResamplePosteriors(problem, prior, drawn, sets, start, limit, seed)
         self.search = Search(self._posteriors, method, highest, may_thin=resamples is None)
@@ -145,7 +148,7 @@ class Calibrator:
         error = 0.0 if found is None else eta * sqrt(curve.relative_error() ** 2 + grouping)
         steps = self._posteriors.methods
         method = steps[min(steps, key=lambda k: abs(log2(self._posteriors.eta(k) / eta)))]
-        reached = found is not None and (self._world is None or self._world.crosses)
+        reached = found is not None and (self.world is None or self.world.crosses)
         note = self._note(curve, found, eta)
         return Calibration(eta, error, curve.coverage(eta), reached, note, method, curve)
 
@@ -158,9 +161,9 @@ class Calibrator:
     def _note(self, curve: CoverageCurve, found: float | None, eta: float) -> str:
         level, kind = (
             f"{100 * curve.level:g}%",
-            "resamples" if self._world is None else "smoothed resamples",
+            "resamples" if self.world is None else "smoothed resamples",
         )
-        if self._world is not None and not self._world.crosses:
+        if self.world is not None and not self.world.crosses:
             return (
                 "The fitted chance never crosses its threshold within the scores, so the cut-off "
                 "may lie beyond the data and η is only a guess: check the score's direction, or "
@@ -168,8 +171,8 @@ class Calibrator:
             )
         if found is None:
             return (
-                f"No η reaches {level}: the best covers {curve.coverage(eta):.0%} of the {kind}, as "
-                "happens when the prior or the parameter's range keeps the posterior from the "
+                f"No η reaches {level}: the best covers {curve.coverage(eta):.0%} of the {kind}. "
+                "The prior, or the end of the parameter's range, keeps the posterior from the "
                 "estimate."
             )
         if found == curve.etas[-1]:
@@ -210,10 +213,10 @@ def _rounding_risk(problem: Problem) -> float:
     return float(np.mean(problem.loss.values(y, y + 1e-12 * np.abs(y).max())))
 
 
-def _checked_count(resamples: int | None, level: float) -> int:
+def _checked_count(resamples: int | None, level: float, usual: int) -> int:
     require_level(level)
     least = max(20, ceil(1 / (1 - level) - 1e-9))
-    count = max(RESAMPLES, least) if resamples is None else resamples
+    count = max(usual, least) if resamples is None else resamples
     if not (isinstance(count, int | np.integer) and least <= count <= MOST_RESAMPLES):
         raise GibbsError(
             f"A level of {level:g} needs a whole number of resamples, at least {least:,}, and "

@@ -11,7 +11,6 @@ from gibbs_core.arrays import Array
 from gibbs_core.calibration.resamples import Resamples
 from gibbs_core.calibration.sets import CredibleSets
 from gibbs_core.calibration.work import Work
-from gibbs_core.errors import GibbsError
 from gibbs_core.priors.base import Prior
 from gibbs_core.propriety import support
 
@@ -20,7 +19,7 @@ MOST_DIMENSIONS = 8
 #: The weights hold up if nine resamples in ten have this effective number of points.
 LEAST_EFFECTIVE = 50
 _TAIL_DEGREES = 6
-_DRAWS_FOR_A_REGION = 800
+_DRAWS_FOR_A_BAND = 800
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,20 +45,39 @@ class Cloud:
         self, weights: NDArray[np.float32], sets: CredibleSets, reference: Array
     ) -> Work[Array]:
         below = weights @ (self.points < reference)[:, sets.coordinates].astype(np.float32)
-        strains = np.full((len(weights), len(sets.targets)), np.nan)
-        strains[:, : below.shape[1]] = sets.tail_strains(below.astype(float))
-        places = (np.arange(_DRAWS_FOR_A_REGION) + 0.5) / _DRAWS_FOR_A_REGION
-        for index, row in enumerate(weights if sets.has_regions else ()):
-            yield index / len(weights)
-            if np.isnan(row[0]):
-                continue
-            running = np.cumsum(row)
-            draws = self.points[np.searchsorted(running, places.astype(row.dtype) * running[-1])]
-            try:
-                strains[index, below.shape[1] :] = sets.region_strains(draws, reference[None])
-            except GibbsError:
-                # All the weight is on a few points, far out in the proposal's tail.
-                strains[index, below.shape[1] :] = 2.0
+        columns = [sets.strain_of_level(np.abs(2 * below.astype(float) - 1), 1)]
+        if "joint" in sets.targets:
+            columns.append(sets.strain_of_level(self._nearer(weights, reference), len(reference)))
+        if "band" in sets.targets:
+            columns.append((yield from self._band_strains(weights, sets, reference)))
+        return np.column_stack(columns)
+
+    def _nearer(self, weights: NDArray[np.float32], reference: Array) -> Array:
+        """Each posterior's mass that is nearer its mean than `reference`, by its own ellipses."""
+        d = len(reference)
+        # With the reference at 0, the difference of squared distances is zᵀPz − 2zᵀPμ.
+        z = np.linalg.qr(self.points - reference)[0] * np.sqrt(len(self.points))
+        products = (z[:, :, None] * z[:, None]).reshape(-1, d * d)
+        powers = np.hstack([z, products]).astype(np.float32)
+        means, squares = np.split(np.nan_to_num(weights @ powers).astype(float), [d], axis=1)
+        covariances = squares.reshape(-1, d, d) - means[:, :, None] * means[:, None]
+        precisions = np.linalg.inv(covariances + 1e-5 * np.eye(d))
+        factors = np.hstack(
+            [-2 * np.einsum("bij,bj->bi", precisions, means), precisions.reshape(-1, d * d)]
+        )
+        nearer = factors.astype(np.float32) @ powers.T < 0
+        return np.einsum("bm,bm->b", weights, nearer).astype(float)
+
+    def _band_strains(
+        self, weights: NDArray[np.float32], sets: CredibleSets, reference: Array
+    ) -> Work[Array]:
+        strains = np.full(len(weights), np.nan)
+        places = ((np.arange(_DRAWS_FOR_A_BAND) + 0.5) / _DRAWS_FOR_A_BAND).astype(np.float32)
+        for index in np.flatnonzero(np.isfinite(weights[:, 0])):
+            yield float(index / len(weights))
+            running = np.cumsum(weights[index])
+            draws = self.points[np.searchsorted(running, places * running[-1])]
+            strains[index] = sets.band_strains(draws, reference[None])[0]
         return strains
 
     def pooled_moments(self, eta: float) -> tuple[Array, Array]:

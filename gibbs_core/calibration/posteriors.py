@@ -72,9 +72,10 @@ class ResamplePosteriors:
                 return (yield from portion(work, 0.5, 1))
         return None
 
-    @property
-    def can_shift(self) -> bool:
-        return self._limit is not None and self.problem.n >= ROWS_TO_SHIFT * self.problem.d
+    def can_shift(self, k: int) -> bool:
+        # A posterior much narrower than the resamples' spread says little about where they go.
+        plenty = self.problem.n >= ROWS_TO_SHIFT * self.problem.d
+        return self._limit is not None and plenty and k <= 2
 
     def shifted(self, k: int) -> Work[Array]:
         """Strains from the data's own posterior, moved as each resample would move it."""

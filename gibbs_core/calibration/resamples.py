@@ -35,7 +35,7 @@ class Resamples:
         return self.counts.shape[1]
 
     def first(self, count: int) -> "Resamples":
-        return Resamples(self.pool, self.counts[:count], self.reference)
+        return Resamples(self.pool, self.counts[:count].copy(), self.reference)
 
     def problem(self, index: int) -> Problem:
         counts = np.resize(self.counts[index], self.pool.n)

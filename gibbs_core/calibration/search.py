@@ -14,8 +14,8 @@ from gibbs_core.errors import GibbsError
 
 #: The fewest and most doublings of the start.
 LOWEST, HIGHEST = -18, 6
-#: Chains cost a run each, so they take fewer resamples unless a number was asked for.
-CHAIN_RESAMPLES = 200
+#: Chains and bands cost a step for each resample, so they take fewer unless a number is given.
+FEWER_RESAMPLES = 200
 
 
 class Search:
@@ -67,13 +67,13 @@ class Search:
         posteriors, strains = self.posteriors, None
         if self._method != "chains":
             strains = yield from posteriors.shared(k)
-        if strains is None and self._method == "auto" and posteriors.can_shift:
+        if strains is None and self._method == "auto" and posteriors.can_shift(k):
             strains = yield from posteriors.shifted(k)
         if strains is None and chains:
             if self._method == "particles":
                 raise GibbsError('The particles\' weights collapse here: use method="auto".')
             if self._may_thin:
-                posteriors.resamples = posteriors.resamples.first(CHAIN_RESAMPLES)
+                posteriors.resamples = posteriors.resamples.first(FEWER_RESAMPLES)
             strains = yield from posteriors.chained(k)
         if strains is not None:
             self._strains[k] = strains

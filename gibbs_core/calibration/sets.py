@@ -7,7 +7,7 @@ strain is at most 1. Strain grows about as √η, which lets a few values of η 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import chdtri
 
 from gibbs_core.arrays import Array
 from gibbs_core.regions import ellipse, intervals, simultaneous_band
@@ -21,41 +21,35 @@ MOST_STRAIN = 1e3
 @dataclass(frozen=True, eq=False)
 class CredibleSets:
     level: float
+    #: In the order: coordinates, "joint", "band".
     targets: tuple[Target, ...]
     #: The features at the points where a band is checked.
     band: Array | None = None
 
     @property
     def coordinates(self) -> list[int]:
-        """The targets that are intervals. They come first."""
         return [target for target in self.targets if isinstance(target, int)]
-
-    @property
-    def has_regions(self) -> bool:
-        return len(self.coordinates) < len(self.targets)
 
     def strains(self, draws: Array, thetas: Array) -> Array:
         """(k, targets): the strain of each of `thetas` in the sets made from `draws`."""
         chosen = self.coordinates
-        lower, upper = intervals(draws[:, chosen], self.level).T
-        within = _between(thetas[:, chosen], lower, upper)
-        return np.hstack([within, self.region_strains(draws, thetas)])
-
-    def region_strains(self, draws: Array, thetas: Array) -> Array:
-        """The columns of `strains` that are not intervals."""
-        columns = [np.empty((len(thetas), 0))]
-        for target in self.targets[len(self.coordinates) :]:
-            if target == "joint":
-                region = ellipse(draws, self.level)
-                columns.append(region.distances(thetas) / region.radius)
-            elif self.band is not None:
-                lower, upper = simultaneous_band(draws @ self.band.T, self.level)
-                columns.append(_between(thetas @ self.band.T, lower, upper).max(axis=1))
+        columns = [_between(thetas[:, chosen], *intervals(draws[:, chosen], self.level).T)]
+        if "joint" in self.targets:
+            region = ellipse(draws, self.level)
+            columns.append(region.distances(thetas) / region.radius)
+        if "band" in self.targets:
+            columns.append(self.band_strains(draws, thetas))
         return np.column_stack(columns)
 
-    def tail_strains(self, below: Array) -> Array:
-        """The strain in an equal-tailed interval of a point with the mass `below` under it."""
-        return np.abs(ndtri(np.clip(below, 1e-12, 1 - 1e-12))) / ndtri((1 + self.level) / 2)
+    def band_strains(self, draws: Array, thetas: Array) -> Array:
+        assert self.band is not None
+        lower, upper = simultaneous_band(draws @ self.band.T, self.level)
+        return _between(thetas @ self.band.T, lower, upper).max(axis=1)
+
+    def strain_of_level(self, levels: Array, dimensions: int) -> Array:
+        """The strain of a point on the edge of the set of mass `levels`, by the normal law."""
+        outside = np.maximum(1 - levels, 1e-12)
+        return np.sqrt(chdtri(dimensions, outside) / chdtri(dimensions, 1 - self.level))
 
 
 def thinned_band(features: Array) -> Array:

@@ -1,5 +1,6 @@
 """Long computations as generators: they yield the share done, and return their result."""
 
+import time
 from collections.abc import Generator
 from typing import TypeVar
 
@@ -23,3 +24,16 @@ def portion(work: Work[T], low: float, high: float) -> Work[T]:
         except StopIteration as stop:
             return stop.value
         yield low + share * (high - low)
+
+
+def paced(work: Work[T], seconds: float = 0.05) -> Work[T]:
+    """`work`, yielding only every so often, since each yield costs a page an update."""
+    since = time.monotonic()
+    while True:
+        try:
+            share = next(work)
+        except StopIteration as stop:
+            return stop.value
+        if time.monotonic() - since >= seconds:
+            yield share
+            since = time.monotonic()

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gibbs_core.arrays import Array
+from gibbs_core.bases import Design
+from gibbs_core.calibration.curve import share_error
 from gibbs_core.calibration.work import Work, finish
-from gibbs_core.dataset import Dataset
 from gibbs_core.errors import GibbsError
 from gibbs_core.experiment import Experiment
 from gibbs_core.priors.base import Prior
@@ -26,7 +27,7 @@ POINTWISE, MIDDLE = "whole curve, pointwise band", "middle of the curve"
 class Tally(NamedTuple):
     """Means over the data sets that gave a set, with their standard errors."""
 
-    count: int  # type: ignore[assignment]
+    sets: int
     failed: int
     coverage: float
     coverage_error: float
@@ -45,12 +46,6 @@ def tally(outcomes: np.ndarray) -> Tally:
     )
 
 
-def share_error(share: float | Array, count: int | Array) -> float | Array:
-    """The binomial standard error. One more hit and miss keep it above 0 when all agree."""
-    eased = (share * count + 1) / (count + 2)
-    return np.sqrt(eased * (1 - eased) / count)
-
-
 def mean_error(values: Array) -> tuple[float, float]:
     """The mean and its standard error."""
     spread = values.std(ddof=1) if len(values) > 1 else np.nan
@@ -64,69 +59,85 @@ def quantities(experiment: Experiment, names: tuple[str, ...]) -> tuple[str, ...
     return names if len(names) == 1 else (*names, JOINT)
 
 
+def curve_points(design: Design) -> Array:
+    """An even grid over the covariates, where a band must hold the curve."""
+    count = len(design.domain)
+    axes = [np.linspace(low, high, 61 if count == 1 else 9) for low, high in design.domain]
+    return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, count)
+
+
+def judge(draws: Array, target: Array, level: float, features: Array | None = None) -> np.ndarray:
+    """An `OUTCOME` for each of `quantities`. With `features`, `target` is a curve's values.
+
+    Sets that are not intervals are cut along a line through the target, which lies at 0: a band
+    where it comes nearest to missing, and the ellipse through its centre, in units of its radius.
+    """
+    if features is not None:
+        gaps = draws @ features.T - target
+        pointwise = intervals(gaps, level).T
+        bands = simultaneous_band(gaps, level), pointwise, pointwise[:, [len(target) // 2]]
+        return np.array([_judge_band(lower, upper) for lower, upper in bands], OUTCOME)
+    rows = [
+        (lower, upper, upper - lower, lower <= true <= upper, np.nan)
+        for true, (lower, upper) in zip(target, intervals(draws, level), strict=True)
+    ]
+    return np.array(
+        rows if len(target) == 1 else [*rows, _judge_ellipse(draws, target, level)], OUTCOME
+    )
+
+
+def _judge_band(lower: Array, upper: Array) -> tuple[float, ...]:
+    at = np.argmax(np.abs(lower + upper) / (upper - lower + 1e-300))
+    return lower[at], upper[at], float(np.mean(upper - lower)), lower[at] <= 0 <= upper[at], np.nan
+
+
+def _judge_ellipse(draws: Array, theta: Array, level: float) -> tuple[float, ...]:
+    try:
+        region = ellipse(draws, level)
+    except GibbsError:
+        return (np.nan,) * len(OUTCOME)
+    centre = np.copysign(region.distances(theta) / region.radius, region.centre[0] - theta[0])
+    return centre - 1, centre + 1, region.area, abs(centre) <= 1, np.nan
+
+
 @dataclass(frozen=True)
 class Trial:
-    """Called with a seed, it draws that data set and gives an `OUTCOME` for each of `quantities`.
-
-    A band's `lower` and `upper` are its distances from the true curve where it comes nearest to
-    missing. The joint region has neither, and its `width` is its area.
-    """
+    """Called with a seed, it draws that data set, applies the method and judges its sets."""
 
     experiment: Experiment
     prior: Prior
     method: Method
     n: int
     level: float = 0.95
-    draws: int = 2000
+    draws: int = 4000
 
     def __call__(self, seed: int) -> np.ndarray:
         return finish(self.work(seed))
 
     def work(self, seed: int) -> Work[np.ndarray]:
-        experiment = self.experiment
-        data, truth = experiment.dataset(self.n, seed), experiment.truth(self.n)
-        problem = experiment.problem(data)
-        features = experiment.curve_features(data) if experiment.basis.is_curve else None
-        outcomes = np.full(len(quantities(experiment, problem.names)), np.nan, OUTCOME)
-        question = Question(problem, self.prior, self.level, seed, truth, features)
+        question, target = self.question(seed)
         try:
             draws, eta = yield from self.method.drawing(question, self.draws)
         except GibbsError:
-            return outcomes
-        if features is None:
-            self._judge_coordinates(outcomes, draws, self.target(data))
-        else:
-            self._judge_curve(outcomes, draws @ features.T, self.target(data))
+            return np.full(
+                len(quantities(self.experiment, question.problem.names)), np.nan, OUTCOME
+            )
+        outcomes = judge(draws, target, self.level, question.curve_features)
         outcomes["eta"] = eta
         return outcomes
 
-    def target(self, data: Dataset) -> Array:
-        """θ*, or for a curve the values along it of the best curve that the basis can make."""
-        truth = self.experiment.truth(self.n)
-        if truth is not None and truth.theta is not None:
-            is_curve = self.experiment.basis.is_curve
-            return self.experiment.curve_features(data) @ truth.theta if is_curve else truth.theta
-        if truth is not None and self.experiment.basis.is_ladder:
-            return truth.curve(self.experiment.curve_points(data))
-        raise GibbsError("Coverage needs a true θ, and these data have none: pick simulated data.")
-
-    def _judge_coordinates(self, outcomes: np.ndarray, draws: Array, theta: Array) -> None:
-        for j, (lower, upper) in enumerate(intervals(draws, self.level)):
-            outcomes[j] = lower, upper, upper - lower, lower <= theta[j] <= upper, np.nan
-        if len(theta) > 1:
-            try:
-                region = ellipse(draws, self.level)
-            except GibbsError:
-                return
-            outcomes[-1] = np.nan, np.nan, region.area, region.contains(theta), np.nan
-
-    def _judge_curve(self, outcomes: np.ndarray, curves: Array, target: Array) -> None:
-        gaps = curves - target
-        pointwise = intervals(gaps, self.level).T
-        middle = pointwise[:, len(target) // 2, None]
-        for k, (lower, upper) in enumerate(
-            (simultaneous_band(gaps, self.level), pointwise, middle)
-        ):
-            at = np.argmax(np.abs(lower + upper) / (upper - lower + np.finfo(float).tiny))
-            width = np.mean(upper - lower)
-            outcomes[k] = lower[at], upper[at], width, lower[at] <= 0 <= upper[at], np.nan
+    def question(self, seed: int) -> tuple[Question, Array]:
+        """The data set, and θ* or else the values of the best curve that the basis can make."""
+        experiment = self.experiment
+        data, truth = experiment.dataset(self.n, seed), experiment.truth(self.n)
+        if truth is None or (truth.theta is None and not experiment.basis.is_ladder):
+            raise GibbsError("Coverage needs a true θ, and these data have none: simulate some.")
+        question = Question(experiment.problem(data), self.prior, self.level, seed, truth)
+        if not experiment.basis.is_curve:
+            assert truth.theta is not None
+            return question, truth.theta
+        design = experiment.design(data)
+        points = curve_points(design)
+        features = design(points)
+        target = truth.curve(points) if truth.theta is None else features @ truth.theta
+        return question._replace(curve_features=features), target

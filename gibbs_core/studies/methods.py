@@ -65,7 +65,7 @@ class Bootstrap(Method):
 
     def drawing(self, question: Question, count: int) -> Work[Drawn]:
         minimisers: list[Array] = []
-        for batch in bootstrap_batches(question.problem, BOOTSTRAP_RESAMPLES, question.seed):
+        for batch, _ in bootstrap_batches(question.problem, BOOTSTRAP_RESAMPLES, question.seed):
             minimisers.extend(batch)
             yield len(minimisers) / BOOTSTRAP_RESAMPLES
         return Drawn(np.array(minimisers))

@@ -1,0 +1,41 @@
+"""A study that grows one data set at a time, and keeps what it has."""
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.calibration.work import Work
+from gibbs_core.errors import GibbsError
+from gibbs_core.studies.coverage import OUTCOME, Trial, quantities
+
+MOST_DATA_SETS = 1000
+_SEEDS = 1_000_000
+_SOME_DRAWS = 30
+
+
+class Ledger:
+    """Several threads may advance it at once: at worst two write the same answer to one row."""
+
+    def __init__(self, trial: Trial, study: int) -> None:
+        self.trial, self._first_seed = trial, study * MOST_DATA_SETS
+        names = quantities(trial.experiment, trial.question(0)[0].problem.names)
+        self.outcomes = np.full((MOST_DATA_SETS, len(names)), np.nan, OUTCOME)
+        self.done = 0
+
+    def seed(self, place: int) -> int:
+        """The seed of a data set, counting from 1."""
+        return (self._first_seed + place - 1) % _SEEDS
+
+    def advancing(self) -> Work[None]:
+        place = min(self.done + 1, MOST_DATA_SETS)
+        self.outcomes[place - 1] = yield from self.trial.work(self.seed(place))
+        self.done = max(self.done, place)
+        yield 1.0
+
+    def some_draws(self, place: int) -> Work[Array]:
+        """A few of the draws behind a data set's intervals, and none if the method failed."""
+        question, _ = self.trial.question(self.seed(place))
+        try:
+            draws, _ = yield from self.trial.method.drawing(question, self.trial.draws)
+        except GibbsError:
+            return np.empty((0, question.problem.d))
+        return draws[:: len(draws) // _SOME_DRAWS + 1].copy()

@@ -1,0 +1,62 @@
+"""The whole picture behind a calibration: coverage against η for every kind of set."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gibbs_core.calibration.curve import CoverageCurve
+from gibbs_core.calibration.gpc import Calibration, Calibrator, targets_of
+from gibbs_core.calibration.resamples import Resamples
+from gibbs_core.calibration.work import Work, portion
+from gibbs_core.errors import GibbsError
+from gibbs_core.rates import Gpc, Question
+from gibbs_core.sampling import sample
+from gibbs_core.studies.coverage import judge
+
+#: The curve reaches this factor either side of the calibrated η.
+SPAN = 16
+SHOWN_RESAMPLES = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    calibration: Calibration
+    #: Every kind of set, over a wider range of η than the calibration needed.
+    curves: CoverageCurve
+    #: The first few resamples, to show.
+    resamples: Resamples
+    smoothed: bool
+
+    @property
+    def curve(self) -> CoverageCurve:
+        """The sets that were calibrated."""
+        return self.curves.only(self.calibration.curve.targets)
+
+
+def survey(question: Question, rate: Gpc) -> Work[Survey]:
+    """Its calibration is the one that `rate` makes."""
+    problem, prior, level, seed, _, band = question
+    wanted = targets_of(problem.d, rate.target(question))
+    targets = wanted if band is not None or problem.d == 1 else (*range(problem.d), "joint")
+    calibrator = Calibrator(problem, prior, level, None, seed, targets, band, rate.bootstrap)
+    calibration = yield from portion(calibrator.solve(wanted), 0, 0.7)
+    span = SPAN if problem.d <= 2 else SPAN / 4
+    search = calibrator.search
+    yield from portion(search.extend(calibration.eta / span, calibration.eta * span), 0.7, 1)
+    shown = search.posteriors.resamples.first(SHOWN_RESAMPLES)
+    return Survey(calibration, search.curve(), shown, calibrator.world is not None)
+
+
+def resample_outcomes(question: Question, resamples: Resamples, eta: float) -> Work[np.ndarray]:
+    """(resamples, quantities): `judge` for each resample that has a posterior."""
+    _, prior, level, seed, _, features = question
+    target = resamples.reference if features is None else features @ resamples.reference
+    outcomes = []
+    for index in range(len(resamples)):
+        yield index / len(resamples)
+        try:
+            draws = sample(resamples.problem(index), prior, eta, 1000, seed + index).flat
+        except GibbsError:
+            continue
+        outcomes.append(judge(draws, target, level, features))
+    return np.array(outcomes)

@@ -13,7 +13,7 @@ from gibbs_core.arrays import Array
 from gibbs_core.auc import roc
 from gibbs_core.bootstrap import repeats
 from gibbs_core.errors import GibbsError
-from gibbs_core.losses.base import Shape
+from gibbs_core.losses.base import Loss, Shape
 from gibbs_core.problem import Problem
 
 if TYPE_CHECKING:
@@ -50,10 +50,9 @@ class Asymptotics:
     @property
     def matching_rates(self) -> Array:
         """For each coordinate, the η at which the two distributions have the same spread."""
-        with np.errstate(divide="ignore"):
-            return np.diag(self.normal_limit(1.0)) / np.diag(self.sampling)
+        return np.diag(self.normal_limit(1.0)) / np.diag(self.sampling)
 
-    def coverage(self, eta: float, level: float) -> Array:
+    def coverage(self, eta: float | Array, level: float) -> Array:
         """How often each coordinate's credible interval holds the truth, in the limit."""
         return 2 * ndtr(ndtri((1 + level) / 2) * np.sqrt(self.matching_rates / eta)) - 1
 
@@ -83,38 +82,61 @@ def asymptotics(problem: Problem, theta: Array, truth: "Truth | None" = None) ->
     else:
         hessian, origin = _hessian(problem, theta)
         omega = _omega(problem, theta, n)
-    sizes = np.sqrt(np.maximum(np.diag(hessian), 0.0))
-    if not sizes.all() or np.linalg.eigvalsh(hessian / np.outer(sizes, sizes))[0] < 1e-13:
+    if _singular(hessian):
         raise GibbsError(
             "The risk is flat in some direction, as it is with dependent features or separable "
             "classes, so there is no normal limit: use fewer features or more data."
         )
+    if _singular(omega):
+        raise GibbsError(
+            "The fit is perfect in some direction, so the data do not show how it would vary: "
+            "use more data or fewer features."
+        )
     return Asymptotics(hessian, omega, n, weight, origin)
+
+
+def _singular(matrix: Array) -> bool:
+    sizes = np.sqrt(np.maximum(np.diag(matrix), 0.0))
+    return not sizes.all() or np.linalg.eigvalsh(matrix / np.outer(sizes, sizes))[0] < 1e-13
 
 
 def _hessian(problem: Problem, theta: Array) -> tuple[Array, str]:
     loss = problem.loss
     y, design, offset, weights = (column[problem.terms.weights > 0] for column in problem.terms)
-    u, origin = offset + design @ theta, "a kernel estimate"
-    counts = repeats(problem)[problem.weights > 0]
-    if loss.shape is Shape.KINKED:
-        where, left, right = loss.kink(y)
-        width = _bandwidth(where - u, counts)
-        bends = (
-            (right - left) * np.exp(-(((where - u) / width) ** 2) / 2) / width / np.sqrt(2 * np.pi)
-        )
-        # The fit pins d terms to their kinks. Counting them would overstate the density there.
-        pinned = np.abs(where - u) <= 1e-9 * width
-        if pinned.any():
-            bends[pinned] *= max(0.0, 1 - problem.d / counts[pinned].sum())
+    u, counts = offset + design @ theta, repeats(problem)[problem.weights > 0]
+    if loss.shape is Shape.QUADRATIC:
+        bends, smoothed = loss.curvature(y, u), False
+    elif loss.shape is Shape.KINKED:
+        bends, smoothed = _kink_density(loss, y, u, counts, problem.d), True
     else:
-        bends = loss.curvature(y, u)
-        if bends.all() or counts[bends != 0].sum() >= FEWEST_CURVED * problem.d:
-            origin = "estimates from the data"
-        else:
-            half = np.sqrt(3) * _bandwidth(y - u, counts)
-            bends = (loss.gradient(y, u + half) - loss.gradient(y, u - half)) / (2 * half)
+        bends, smoothed = _curvature(loss, y, u, counts, problem.d)
+    origin = "a kernel estimate from the data" if smoothed else "estimates from the data"
     return (design.T * (weights * bends)) @ design / weights.sum(), origin
+
+
+def _kink_density(loss: Loss, y: Array, u: Array, counts: Array, d: int) -> Array:
+    """Each term's change of slope, spread over a normal kernel about its kink."""
+    where, left, right = loss.kink(y)
+    width = _bandwidth(where - u, counts)
+    z = (where - u) / width
+    bends = (right - left) * np.exp(-z * z / 2) / (width * np.sqrt(2 * np.pi))
+    # The fit pins d terms to their kinks. Counting them would overstate the density there.
+    pinned = np.abs(z) <= 1e-9
+    if pinned.any():
+        bends[pinned] *= max(0.0, 1 - d / counts[pinned].sum())
+    return bends
+
+
+def _curvature(loss: Loss, y: Array, u: Array, counts: Array, d: int) -> tuple[Array, bool]:
+    """Each term's second derivative, and whether it had to be smoothed.
+
+    It must be when a few terms hold it all: under a narrow Huber corner, or a user's own kink.
+    """
+    own, half = loss.curvature(y, u), np.sqrt(3) * _bandwidth(y - u, counts)
+    smooth = (loss.gradient(y, u + half) - loss.gradient(y, u - half)) / (2 * half)
+    enough = min(FEWEST_CURVED * d, counts.sum() / 3)
+    shared = (counts @ own) ** 2 > enough * (counts @ own**2)
+    return (own, False) if shared and counts @ own < 3 * counts @ smooth else (smooth, True)
 
 
 def _omega(problem: Problem, theta: Array, n: float) -> Array:

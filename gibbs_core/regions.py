@@ -1,5 +1,6 @@
 """Sets that hold a given share of the draws: intervals, ellipses, density regions and bands."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import lgamma, log, pi
 from typing import TYPE_CHECKING
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from contourpy import contour_generator
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import chdtri
 
 from gibbs_core.arrays import Array
 from gibbs_core.errors import GibbsError
@@ -24,6 +26,12 @@ def intervals(draws: Array, level: float = 0.95) -> Array:
     """Equal-tailed intervals: (m, d) draws give (d, 2)."""
     require_level(level)
     return np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0).T
+
+
+def monte_carlo_error(statistic: Callable[[Array], ArrayLike], draws: Array) -> Array:
+    """The standard error of `statistic(draws)`, from its spread over ten runs of the draws."""
+    values = np.array([statistic(batch) for batch in np.array_split(draws, 10)])
+    return values.std(axis=0, ddof=1) / np.sqrt(10)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +57,13 @@ class Ellipse:
         ball = d / 2 * log(pi * self.radius**2) - lgamma(d / 2 + 1)
         return float(np.exp(ball + np.linalg.slogdet(self.covariance)[1] / 2))
 
+    def stretches(self, other: "Ellipse") -> tuple[float, float]:
+        """The least and the greatest ratio, over directions, of this ellipse's width to `other`'s."""
+        root = np.linalg.inv(np.linalg.cholesky(other.covariance))
+        ratios = np.sqrt(np.linalg.eigvalsh(root @ self.covariance @ root.T))
+        low, high = ratios[[0, -1]] * self.radius / other.radius
+        return float(low), float(high)
+
     def outline(self, points: int = 121) -> Array:
         """(points, 2): the closed boundary, or its shadow on the first two coordinates."""
         angles = np.linspace(0, 2 * pi, points)
@@ -56,6 +71,11 @@ class Ellipse:
         return (
             self.centre[:2] + self.radius * circle @ np.linalg.cholesky(self.covariance[:2, :2]).T
         )
+
+
+def normal_ellipse(mean: Array, covariance: Array, level: float = 0.95) -> Ellipse:
+    """The ellipse that holds `level` of a normal distribution."""
+    return Ellipse(mean, covariance, float(np.sqrt(chdtri(len(mean), 1 - level))))
 
 
 def ellipse(draws: Array, level: float = 0.95) -> Ellipse:

@@ -1,0 +1,227 @@
+"""The cards that set credible regions beside the bootstrap's."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.comparison import Sizes
+from gibbs_core.regions import DensityRegion, Ellipse, pointwise_band
+from gibbs_lab.figures import Area, Axis, Figure, Layer, Line, Points, Rule, Table, band, bars
+from gibbs_lab.palette import Role
+from gibbs_lab.pictures.data import data_figure, evenly
+from gibbs_lab.pictures.pairs import marks, outline, pair_axes
+from gibbs_lab.pictures.planes import cutoff_sign
+from gibbs_lab.pictures.update import marginal, parameter_label, posterior_axis, true_value
+from gibbs_lab.wording import interval, number, percent, with_error
+
+if TYPE_CHECKING:
+    from gibbs_lab.analysis import Analysis
+
+_MOST_ROWS = 6
+_MOST_DOTS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Rivals:
+    #: The coordinates that are plotted: one or two.
+    pair: list[int]
+    cloud: Array
+    credible: Sizes
+    bootstrap: Sizes
+    densest: DensityRegion | None
+
+    def width_ratios(self) -> tuple[Array, Array]:
+        """Credible over bootstrap, and the Monte Carlo errors."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            ratios = self.credible.widths / self.bootstrap.widths
+            return ratios, ratios * np.hypot(
+                self.credible.width_errors, self.bootstrap.width_errors
+            )
+
+    def area_ratio(self) -> tuple[float, float]:
+        assert self.credible.ellipse and self.bootstrap.ellipse
+        ratio = self.credible.ellipse.area / self.bootstrap.ellipse.area
+        return ratio, ratio * float(np.hypot(self.credible.area_error, self.bootstrap.area_error))
+
+    def listed(self) -> list[int]:
+        """The plotted coordinates, and as many others as there is room for."""
+        every = dict.fromkeys([*self.pair, *range(self.cloud.shape[1])])
+        return sorted(list(every)[:_MOST_ROWS])
+
+
+def on_a_line(analysis: "Analysis", rivals: Rivals) -> Figure:
+    assert rivals.densest is not None
+    places, density = marginal(analysis, 0)
+    bulk = np.quantile(rivals.cloud, [0.003, 0.997])
+    x = posterior_axis(analysis, 0, *bulk)
+    edges = np.linspace(*(bulk if np.ptp(bulk) > 1e-9 * (x.high - x.low) else (x.low, x.high)), 21)
+    heights = np.histogram(rivals.cloud, edges)[0] / len(rivals.cloud) / np.diff(edges)
+    kept = np.where(density >= rivals.densest.threshold, density, 0)
+    layers: list[Layer] = [
+        bars(Role.BOOTSTRAP, edges, heights, "bootstrap estimates", 0.45),
+        band(Role.POSTERIOR, places, 0, kept, "density region", 0.2),
+        Line(Role.POSTERIOR, places, density, "posterior"),
+    ]
+    if (truth := true_value(analysis, 0)) is not None:
+        layers.append(Rule(Role.TRUTH, x=truth, label="truth"))
+    pieces = rivals.densest.pieces()
+    where = interval(*pieces[0]) if len(pieces) == 1 else f"in {len(pieces)} separate pieces"
+    sentence = (
+        f"The shortest set with {percent(analysis.level)} of the posterior is {where}. The bars "
+        f"show the estimates from {len(rivals.cloud):,} resamples of the data, which η does not move."
+    )
+    y = Axis("density", 0, 1.1 * max(density.max(), heights.max()))
+    return Figure("regions", "Posterior and bootstrap", x, y, layers, sentence)
+
+
+def in_the_plane(analysis: "Analysis", rivals: Rivals) -> Figure:
+    pair, credible, bootstrap = rivals.pair, rivals.credible.ellipse, rivals.bootstrap.ellipse
+    cloud = rivals.cloud[:, pair]
+    layers: list[Layer] = [Points(Role.BOOTSTRAP, *cloud[:_MOST_DOTS].T, alpha=0.35, size=3.5)]
+    shown = [np.quantile(cloud, [0.005, 0.995], axis=0)]
+    if rivals.densest is not None:
+        across, up = rivals.densest.outline().T
+        layers.append(Line(Role.POSTERIOR, across, up, "density region", width=2, dash="dotted"))
+    if bootstrap:
+        layers.append(outline(Role.BOOTSTRAP, bootstrap, "bootstrap"))
+        shown.append(bootstrap.outline())
+    if credible:
+        shown.append(credible.outline())
+        layers.append(Area(Role.POSTERIOR, *shown[-1].T, alpha=0.1))
+        layers.append(outline(Role.POSTERIOR, credible, "credible ellipse"))
+    if credible and bootstrap:
+        low, high = credible.stretches(bootstrap)
+        sentence = (
+            f"The credible ellipse has {with_error(*rivals.area_ratio())} times the bootstrap's "
+            f"area, and {number(low, 2)} to {number(high, 2)} times its width, depending on the "
+            "direction. η changes its size, but hardly its shape."
+        )
+    else:
+        sentence = "Too many of the draws or estimates coincide for both ellipses to exist."
+    x, y = pair_axes(analysis, pair, *shown)
+    title = f"{percent(analysis.level)} regions"
+    return Figure("regions", title, x, y, [*layers, *marks(analysis, pair)], sentence)
+
+
+def _bars(role: Role, ends: Array, rows: Array, label: str) -> Line:
+    return Line(role, ends, np.c_[rows, rows], label, width=7, dash="solid")
+
+
+def marginal_intervals(analysis: "Analysis", rivals: Rivals) -> Figure:
+    listed, names = rivals.listed(), analysis.problem.names
+    rows, single = -np.arange(len(listed), dtype=float), len(listed) == 1
+    estimate = analysis.minimiser.theta[listed, None]
+    # Parameters differ in their units, so each is measured against its own bootstrap interval.
+    widths = np.where(rivals.bootstrap.widths > 0, rivals.bootstrap.widths, rivals.credible.widths)
+    origin, unit = (0.0, 1.0) if single else (estimate, widths[listed, None] / 2)
+    truths = np.array([[true_value(analysis, j)] for j in listed], dtype=float)
+    credible, bootstrap, estimates, truths = (
+        (values - origin) / unit
+        for values in (
+            rivals.credible.intervals[listed],
+            rivals.bootstrap.intervals[listed],
+            estimate,
+            truths,
+        )
+    )
+    apart = 0.06 + 0.025 * len(listed)
+    layers: list[Layer] = [
+        _bars(Role.POSTERIOR, credible, rows + apart, "credible"),
+        _bars(Role.BOOTSTRAP, bootstrap, rows - apart, "bootstrap"),
+        Points(Role.ESTIMATE, estimates[:, 0], rows, "estimate", 1, 10),
+    ]
+    if np.isfinite(truths).all():
+        layers.append(Points(Role.TRUTH, truths[:, 0], rows, "truth", 1, 12))
+    ratios, errors = rivals.width_ratios()
+    extremes = dict.fromkeys(sorted([int(np.argmin(ratios)), int(np.argmax(ratios))]))
+    told = [
+        f"{with_error(ratios[j], errors[j])}{f' for {names[j]}' * (not single)}" for j in extremes
+    ]
+    sentence = f"The credible interval's width over the bootstrap's is {' and '.join(told)}."
+    if not np.isfinite(ratios).all():
+        sentence = (
+            "Nearly every resample gives the same estimate, so the bootstrap shows no spread."
+        )
+    elif (
+        np.ptp(ratios) > 3 * np.hypot(errors[np.argmin(ratios)], errors[np.argmax(ratios)])
+        and not single
+    ):
+        sentence += " η scales them together, so no η makes both 1."
+    label = (
+        parameter_label(analysis, 0) if single else "from the estimate, in bootstrap half-widths"
+    )
+    x = Axis.around(label, credible, bootstrap, truths)
+    ticks = {} if single else {row: names[j] for row, j in zip(rows, listed, strict=True)}
+    y = Axis("", rows[-1] - 0.6, 0.6, fixed=True, ticks=ticks)
+    return Figure("intervals", f"{percent(analysis.level)} intervals", x, y, layers, sentence)
+
+
+def bands(analysis: "Analysis", rivals: Rivals) -> Figure | None:
+    """The two sets of regions as they look on the data, where θ is a curve over one covariate."""
+    data, draws = analysis.data, analysis.posterior.flat
+    if data.covariates.shape[1] != 1 or not analysis.basis.uses_covariates:
+        return None
+    along = np.linspace(data.covariates.min(), data.covariates.max(), 41)
+    sign = 1.0 if data.score is None else cutoff_sign(analysis)
+    features = sign * analysis.design(along[:, None])
+    credible, bootstrap = (
+        np.array(pointwise_band(thetas[evenly(len(thetas), 2000)] @ features.T, analysis.level))
+        for thetas in (draws, rivals.cloud)
+    )
+    layers: list[Layer] = [
+        band(Role.POSTERIOR, along, *credible, "credible band", 0.3),
+        Line(Role.BOOTSTRAP, along, bootstrap, "bootstrap band", width=2),
+    ]
+    if analysis.truth is not None and analysis.truth.theta is not None:
+        layers.append(Line(Role.TRUTH, along, features @ analysis.truth.theta, "truth", width=1.5))
+    with np.errstate(divide="ignore"):
+        ratios = np.ptp(credible, axis=0) / np.ptp(bootstrap, axis=0)
+    low, high = np.argmin(ratios), np.argmax(ratios)
+    sentence = (
+        f"Point by point, the credible band runs from about {number(ratios[low], 2)} times the "
+        f"bootstrap's width, at {number(along[low], 2)}, to {number(ratios[high], 2)} times, at "
+        f"{number(along[high], 2)}."
+    )
+    return data_figure(analysis, layers, sentence, key="bands", title="The same, on the data")
+
+
+def size_table(analysis: "Analysis", rivals: Rivals) -> Table:
+    names, pair = analysis.problem.names, rivals.pair
+    ratios, errors = rivals.width_ratios()
+    rows = [
+        [
+            names[j] if len(pair) > 1 else "equal-tailed interval",
+            interval(*rivals.credible.intervals[j]),
+            interval(*rivals.bootstrap.intervals[j]),
+            with_error(ratios[j], errors[j]),
+        ]
+        for j in rivals.listed()
+    ]
+    truth = [true_value(analysis, j) for j in pair]
+    regions: dict[str, Ellipse | DensityRegion] = {}
+    credible, bootstrap = rivals.credible.ellipse, rivals.bootstrap.ellipse
+    if len(pair) == 1:
+        widths = rivals.credible.widths[0], rivals.bootstrap.widths[0]
+        rows.append(["its length", *map(number, widths), ""])
+    elif credible and bootstrap:
+        areas = number(credible.area), number(bootstrap.area)
+        rows.append(["ellipse's area", *areas, with_error(*rivals.area_ratio())])
+        regions |= {"the credible ellipse": credible, "the bootstrap's ellipse": bootstrap}
+    if rivals.densest is not None:
+        size = "length" if len(pair) == 1 else "area"
+        rows.append([f"density region's {size}", number(rivals.densest.area), "", ""])
+        regions["the density region"] = rivals.densest
+    sentence = (
+        "A ratio below 1 means the posterior is surer than the bootstrap. ± is Monte Carlo error."
+    )
+    if regions and None not in truth:
+        missed = [name for name, region in regions.items() if not region.contains(np.array(truth))]
+        held = "The truth lies inside " + (
+            "every region" if len(regions) > 1 else next(iter(regions))
+        )
+        sentence += f" The truth lies outside {' and '.join(missed)}." if missed else f" {held}."
+    columns = ["", "Posterior", "Bootstrap", "Ratio"]
+    on_data = analysis.data.covariates.shape[1] == 1 and analysis.basis.uses_covariates
+    return Table("sizes", "Sizes", columns, rows, sentence, wide=not on_data)

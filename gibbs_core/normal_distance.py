@@ -1,0 +1,83 @@
+"""The total-variation distance from a posterior in one or two dimensions to its normal limit.
+
+The loss is evaluated once, on rings about θ̂ whose radii span many orders of magnitude. Every prior
+and η is then a reweighting, and a posterior far wider or narrower than its limit is still resolved.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.minimisers import minimise
+from gibbs_core.priors.base import Prior
+from gibbs_core.problem import Problem
+
+MOST_DIMENSIONS = 2
+#: One set of rings serves every η within a factor of 100 of its own.
+_RATE_SPAN = 1e4
+
+
+def nearest_ring_rate(eta: float) -> float:
+    """The η to build rings for, so that they serve `eta` and its neighbours on the slider."""
+    return float(_RATE_SPAN ** round(np.log(eta) / np.log(_RATE_SPAN)))
+
+
+@cache
+def _pattern(d: int) -> tuple[Array, Array, Array]:
+    """Points in units of the limit's spread, their squared radii and their cells' log volumes."""
+    if d == 1:
+        radii = np.repeat(np.geomspace(3e-4, 3e3, 300), 2)
+        points = (radii * np.tile([-1, 1], 300))[:, None]
+    else:
+        radii = np.repeat(np.geomspace(5e-3, 3e3, 80), 24)
+        # Each ring is turned by the golden ratio, so that no ray lines up with a kink of the loss.
+        angles = 2 * np.pi * (np.arange(24) + 0.618 * np.arange(80)[:, None]).ravel() / 24
+        points = radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    return points, radii**2, d * np.log(radii)
+
+
+@dataclass(frozen=True, eq=False)
+class Rings:
+    thetas: Array
+    #: The total loss at `thetas`, and infinite where the loss does not allow θ.
+    losses: Array
+    eta: float
+
+    def total_variation(self, prior: Prior, eta: float) -> float:
+        """The largest gap between the probabilities that posterior and limit give to one event."""
+        _, squares, log_volumes = _pattern(self.thetas.shape[1])
+        log_posterior = prior.log_density(self.thetas) - eta * self.losses + log_volumes
+        if not np.isfinite(log_posterior.max()):
+            return 1.0
+        limit = _masses(log_volumes - eta / self.eta * squares / 2)
+        return float(np.abs(_masses(log_posterior) - limit).sum() / 2)
+
+
+def rings(problem: Problem, hessian: Array, eta: float = 1.0) -> Rings | None:
+    """Rings for the limit N(θ̂, (η n V)⁻¹), where V is `hessian`. None if the data fix no θ̂."""
+    found = minimise(problem)
+    if not found.identified:
+        return None
+    root = np.linalg.cholesky(eta * problem.terms.weights.sum() * hessian)
+    thetas = found.theta + _pattern(problem.d)[0] @ np.linalg.inv(root)
+    low, high = problem.loss.bounds
+    allowed = ((thetas >= low) & (thetas <= high)).all(axis=1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        losses = problem.total_loss(thetas) - found.total_loss
+    return Rings(thetas, np.where(allowed & ~np.isnan(losses), losses, np.inf), eta)
+
+
+def random_subset(problem: Problem, n: int, seed: int) -> Problem:
+    """n rows of real data. A larger n keeps the rows that a smaller one took."""
+    rows = np.random.default_rng(seed).permutation(problem.n)[:n]
+    score = None if problem.score is None else problem.score[rows]
+    y, features, weights = problem.y[rows], problem.features[rows], problem.weights[rows]
+    return Problem(problem.loss, y, features, score=score, weights=weights)
+
+
+def _masses(logs: Array) -> Array:
+    # The floor keeps exp from its slow path for underflow.
+    masses = np.exp(np.maximum(logs - logs.max(), -60.0))
+    return masses / masses.sum()

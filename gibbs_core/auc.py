@@ -69,7 +69,7 @@ class Roc:
         if self.variance() == 0:
             cause = "Every score is the same" if self.tied == 1 else "The groups do not overlap"
             raise GibbsError(
-                f"{cause}, so DeLong's variance is 0 and no learning rate matches it: fix η instead."
+                f"{cause}, so DeLong's variance is 0 and no rate matches it: fix η instead."
             )
         return 1 / (2 * self.pairs * self.variance())
 

@@ -1,12 +1,15 @@
 """The bootstrap of the minimiser: how θ̂ varies when the rows are drawn again with replacement."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gibbs_core.arrays import Array
+from gibbs_core.dataset import Response
 from gibbs_core.errors import GibbsError
+from gibbs_core.minimisers.degeneracy import spanning
 from gibbs_core.minimisers.solve import minimise, solve
 from gibbs_core.problem import Problem
 
@@ -14,6 +17,14 @@ from gibbs_core.problem import Problem
 BATCH = 200_000
 #: The share of a single fit's effort that each resample gets, where a step loss needs a limit.
 EFFORT = 0.02
+
+
+class Standing(NamedTuple):
+    """What each resample's θ is worth."""
+
+    exact: NDArray[np.bool_]
+    #: False where the resample has too few distinct rows to fix θ, or the loss has no minimum.
+    determined: NDArray[np.bool_]
 
 
 def resample_counts(n: int, resamples: int, seed: int | np.random.Generator) -> Array:
@@ -36,8 +47,8 @@ def bootstrap(problem: Problem, resamples: int = 500, seed: int = 0) -> Array:
 
 def bootstrap_batches(
     problem: Problem, resamples: int = 500, seed: int = 0
-) -> Iterator[tuple[Array, NDArray[np.bool_]]]:
-    """The rows of `bootstrap` a batch at a time, with whether each is an exact minimiser."""
+) -> Iterator[tuple[Array, Standing]]:
+    """The rows of `bootstrap` a batch at a time."""
     if resamples < 1:
         raise GibbsError(f"The bootstrap needs at least one resample, not {resamples}.")
     rng, loss, terms = np.random.default_rng(seed), problem.loss, problem.terms
@@ -46,12 +57,16 @@ def bootstrap_batches(
     for done in range(0, resamples, size):
         factors = _factors(problem, min(size, resamples - done), rng)
         if loss.additive:
-            yield solve(loss, terms, factors * terms.weights, start, seed, EFFORT)
+            thetas, exact = solve(loss, terms, factors * terms.weights, start, seed, EFFORT)
         else:
             each = (problem.reweighted(row).terms for row in factors)
             solved = [solve(loss, one, one.weights[None], start, seed, EFFORT) for one in each]
             thetas, exact = map(np.concatenate, zip(*solved, strict=True))
-            yield thetas, exact
+        # On classes, a convex loss lacks an exact minimiser only when they are separable.
+        determined = exact | (loss.response is not Response.CLASS)
+        if problem.d > 1:
+            determined &= spanning(terms, factors)
+        yield thetas, Standing(exact, determined)
 
 
 def _factors(problem: Problem, resamples: int, rng: np.random.Generator) -> Array:

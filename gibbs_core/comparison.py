@@ -7,7 +7,6 @@ import numpy as np
 
 from gibbs_core.arrays import Array
 from gibbs_core.bootstrap import bootstrap_batches
-from gibbs_core.dataset import Response
 from gibbs_core.errors import GibbsError
 from gibbs_core.problem import Problem
 from gibbs_core.regions import Ellipse, ellipse, intervals, monte_carlo_error
@@ -18,7 +17,7 @@ class Cloud:
     """Bootstrapped minimisers."""
 
     thetas: Array
-    #: Resamples left out because their classes are separable, so that they have no minimiser.
+    #: Resamples left out because they fix no minimiser: too few distinct rows, or separable.
     dropped: int
     #: Whether some come from a search.
     searched: bool
@@ -26,15 +25,13 @@ class Cloud:
 
 def bootstrap_cloud(problem: Problem, resamples: int, seed: int) -> Iterator[float | Cloud]:
     """The share of the work done so far, and last the cloud."""
-    batches = []
-    for batch in bootstrap_batches(problem, resamples, seed):
-        batches.append(batch)
-        yield sum(len(thetas) for thetas, _ in batches) / (resamples + 1)
-    thetas, exact = map(np.concatenate, zip(*batches, strict=True))
-    if problem.loss.response is Response.CLASS and exact.any():
-        yield Cloud(thetas[exact], int((~exact).sum()), False)
-    else:
-        yield Cloud(thetas, 0, not exact.all())
+    kept, done, searched = [], 0, False
+    for thetas, (exact, usable) in bootstrap_batches(problem, resamples, seed):
+        kept.append(thetas[usable])
+        done, searched = done + len(thetas), searched or not exact[usable].all()
+        yield done / (resamples + 1)
+    cloud = np.concatenate(kept)
+    yield Cloud(cloud, resamples - len(cloud), searched)
 
 
 @dataclass(frozen=True, eq=False)

@@ -58,7 +58,7 @@ class Ellipse:
         return float(np.exp(ball + np.linalg.slogdet(self.covariance)[1] / 2))
 
     def stretches(self, other: "Ellipse") -> tuple[float, float]:
-        """The least and the greatest ratio, over directions, of this ellipse's width to `other`'s."""
+        """The least and greatest ratio, over directions, of this width to `other`'s."""
         root = np.linalg.inv(np.linalg.cholesky(other.covariance))
         ratios = np.sqrt(np.linalg.eigvalsh(root @ self.covariance @ root.T))
         low, high = ratios[[0, -1]] * self.radius / other.radius

@@ -5,6 +5,7 @@ from enum import Enum
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import brentq
 from scipy.special import log_softmax, logsumexp
 
 from gibbs_core.arrays import Array
@@ -30,7 +31,9 @@ def excess_risk(truth: Truth, j: int, offsets: ArrayLike) -> Array:
 
 def exponential_moment(truth: Truth, j: int, offsets: ArrayLike, eta: float) -> Array:
     """E exp(−η(ℓ_θ − ℓ_θ*)): what one more row multiplies θ's odds against θ* by, on average."""
-    return truth.expect(lambda excess: np.exp(-eta * excess), _along(truth, j, offsets))
+    moments = truth.expect(lambda excess: np.exp(-eta * excess), _along(truth, j, offsets))
+    # Overflow at an outcome of no probability gives NaN, but only far beyond the bound.
+    return np.where(np.isnan(moments), np.inf, moments)
 
 
 class Failure(Enum):
@@ -81,19 +84,19 @@ def _reach(truth: Truth, j: int, risk: float) -> float:
 
 def _largest_rate(truth: Truth, j: int, offsets: Array, least: float, most: float) -> float:
     """The moment is convex in η and starts at 1, so it is below 1 up to one rate and no further."""
+
+    def growth(log_eta: float, offset: float) -> float:
+        moment = float(exponential_moment(truth, j, offset, np.exp(log_eta)))
+        return float(np.log(np.clip(moment, 1e-300, 1e300)) / np.exp(log_eta))
+
     bound = most
     # The two ends and the middle come first, since one of them nearly always decides.
     for offset in np.r_[offsets[[0, -1]], offsets[np.argsort(np.abs(offsets))]]:
-        if exponential_moment(truth, j, offset, bound) <= 1:
+        if growth(np.log(bound * (1 - 1e-6)), offset) <= 0:
             continue
-        if not exponential_moment(truth, j, offset, least) <= 1:
+        if growth(np.log(least), offset) >= 0:
             return 0.0
-        low, high = least, bound
-        while high > low * (1 + 1e-5):
-            middle = float(np.sqrt(low * high))
-            holds = exponential_moment(truth, j, offset, middle) <= 1
-            low, high = (middle, high) if holds else (low, middle)
-        bound = low
+        bound = float(np.exp(brentq(growth, np.log(least), np.log(bound), (offset,), xtol=1e-7)))
     return bound if bound < most else np.inf
 
 
@@ -107,7 +110,7 @@ def log_prior_mass(prior: Prior, centre: ArrayLike, radii: ArrayLike) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """The prior's mass within each radius of the truth, against the data's verdict at that radius."""
+    """The prior's mass within each radius of the truth, and the data's verdict at that radius."""
 
     radii: Array
     log_mass: Array
@@ -126,7 +129,7 @@ class Contest:
 
 
 def contest(truth: Truth, j: int, prior: Prior, strength: float, reach: float) -> Contest:
-    """`strength` is η times the loss's total weight. The radii run from far below `reach` past it."""
+    """`strength` is ηn. The radii run from far below `reach` to far above."""
     assert truth.theta is not None
     radii = reach * np.geomspace(1e-6, 1e3, 271)
     gentler = np.maximum(excess_risk(truth, j, np.array([radii, -radii])).min(axis=0), 0)
@@ -139,14 +142,14 @@ class Objective:
 
     The rivals to the posterior are normal distributions, cut to the values that θ can take. They
     start from its mean and covariance. Coordinate j is then shifted and its spread multiplied, in
-    posterior standard deviations, and a second coordinate follows along its regression on the first.
+    posterior standard deviations. A second coordinate follows its regression on the first.
     """
 
     mean: float
     sd: float
     #: Cell edges along coordinate j.
     edges: Array
-    #: (cells along j, cells across). The last three are −∞ where θ is not allowed.
+    #: (cells along j, cells across). The logs are −∞ where θ is not allowed.
     risks: Array
     log_volumes: Array
     log_prior: Array

@@ -1,54 +1,24 @@
-"""The cards that set credible regions beside the bootstrap's."""
+"""The plots that set credible regions beside the bootstrap's."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gibbs_core.arrays import Array
-from gibbs_core.comparison import Sizes
-from gibbs_core.regions import DensityRegion, Ellipse, pointwise_band
-from gibbs_lab.figures import Area, Axis, Figure, Layer, Line, Points, Rule, Table, band, bars
+from gibbs_core.regions import pointwise_band
+from gibbs_lab.figures import Area, Axis, Figure, Layer, Line, Points, Rule, band, bars
 from gibbs_lab.palette import Role
 from gibbs_lab.pictures.data import data_figure, evenly
 from gibbs_lab.pictures.pairs import marks, outline, pair_axes
 from gibbs_lab.pictures.planes import cutoff_sign
+from gibbs_lab.pictures.rivals import Rivals, over_one_covariate
 from gibbs_lab.pictures.update import marginal, parameter_label, posterior_axis, true_value
 from gibbs_lab.wording import interval, number, percent, with_error
 
 if TYPE_CHECKING:
     from gibbs_lab.analysis import Analysis
 
-_MOST_ROWS = 6
 _MOST_DOTS = 600
-
-
-@dataclass(frozen=True, eq=False)
-class Rivals:
-    #: The coordinates that are plotted: one or two.
-    pair: list[int]
-    cloud: Array
-    credible: Sizes
-    bootstrap: Sizes
-    densest: DensityRegion | None
-
-    def width_ratios(self) -> tuple[Array, Array]:
-        """Credible over bootstrap, and the Monte Carlo errors."""
-        with np.errstate(divide="ignore", invalid="ignore"):
-            ratios = self.credible.widths / self.bootstrap.widths
-            return ratios, ratios * np.hypot(
-                self.credible.width_errors, self.bootstrap.width_errors
-            )
-
-    def area_ratio(self) -> tuple[float, float]:
-        assert self.credible.ellipse and self.bootstrap.ellipse
-        ratio = self.credible.ellipse.area / self.bootstrap.ellipse.area
-        return ratio, ratio * float(np.hypot(self.credible.area_error, self.bootstrap.area_error))
-
-    def listed(self) -> list[int]:
-        """The plotted coordinates, and as many others as there is room for."""
-        every = dict.fromkeys([*self.pair, *range(self.cloud.shape[1])])
-        return sorted(list(every)[:_MOST_ROWS])
 
 
 def on_a_line(analysis: "Analysis", rivals: Rivals) -> Figure:
@@ -70,7 +40,7 @@ def on_a_line(analysis: "Analysis", rivals: Rivals) -> Figure:
     where = interval(*pieces[0]) if len(pieces) == 1 else f"in {len(pieces)} separate pieces"
     sentence = (
         f"The shortest set with {percent(analysis.level)} of the posterior is {where}. The bars "
-        f"show the estimates from {len(rivals.cloud):,} resamples of the data, which η does not move."
+        f"show the estimates from {len(rivals.cloud):,} resamples, which η does not move."
     )
     y = Axis("density", 0, 1.1 * max(density.max(), heights.max()))
     return Figure("regions", "Posterior and bootstrap", x, y, layers, sentence)
@@ -161,7 +131,7 @@ def marginal_intervals(analysis: "Analysis", rivals: Rivals) -> Figure:
 def bands(analysis: "Analysis", rivals: Rivals) -> Figure | None:
     """The two sets of regions as they look on the data, where θ is a curve over one covariate."""
     data, draws = analysis.data, analysis.posterior.flat
-    if data.covariates.shape[1] != 1 or not analysis.basis.uses_covariates:
+    if not over_one_covariate(analysis):
         return None
     along = np.linspace(data.covariates.min(), data.covariates.max(), 41)
     sign = 1.0 if data.score is None else cutoff_sign(analysis)
@@ -176,52 +146,16 @@ def bands(analysis: "Analysis", rivals: Rivals) -> Figure | None:
     ]
     if analysis.truth is not None and analysis.truth.theta is not None:
         layers.append(Line(Role.TRUTH, along, features @ analysis.truth.theta, "truth", width=1.5))
-    with np.errstate(divide="ignore"):
-        ratios = np.ptp(credible, axis=0) / np.ptp(bootstrap, axis=0)
-    low, high = np.argmin(ratios), np.argmax(ratios)
-    sentence = (
-        f"Point by point, the credible band runs from about {number(ratios[low], 2)} times the "
-        f"bootstrap's width, at {number(along[low], 2)}, to {number(ratios[high], 2)} times, at "
-        f"{number(along[high], 2)}."
-    )
-    return data_figure(analysis, layers, sentence, key="bands", title="The same, on the data")
-
-
-def size_table(analysis: "Analysis", rivals: Rivals) -> Table:
-    names, pair = analysis.problem.names, rivals.pair
-    ratios, errors = rivals.width_ratios()
-    rows = [
-        [
-            names[j] if len(pair) > 1 else "equal-tailed interval",
-            interval(*rivals.credible.intervals[j]),
-            interval(*rivals.bootstrap.intervals[j]),
-            with_error(ratios[j], errors[j]),
-        ]
-        for j in rivals.listed()
-    ]
-    truth = [true_value(analysis, j) for j in pair]
-    regions: dict[str, Ellipse | DensityRegion] = {}
-    credible, bootstrap = rivals.credible.ellipse, rivals.bootstrap.ellipse
-    if len(pair) == 1:
-        widths = rivals.credible.widths[0], rivals.bootstrap.widths[0]
-        rows.append(["its length", *map(number, widths), ""])
-    elif credible and bootstrap:
-        areas = number(credible.area), number(bootstrap.area)
-        rows.append(["ellipse's area", *areas, with_error(*rivals.area_ratio())])
-        regions |= {"the credible ellipse": credible, "the bootstrap's ellipse": bootstrap}
-    if rivals.densest is not None:
-        size = "length" if len(pair) == 1 else "area"
-        rows.append([f"density region's {size}", number(rivals.densest.area), "", ""])
-        regions["the density region"] = rivals.densest
-    sentence = (
-        "A ratio below 1 means the posterior is surer than the bootstrap. ± is Monte Carlo error."
-    )
-    if regions and None not in truth:
-        missed = [name for name, region in regions.items() if not region.contains(np.array(truth))]
-        held = "The truth lies inside " + (
-            "every region" if len(regions) > 1 else next(iter(regions))
+    varies = np.ptp(bootstrap, axis=0) > 1e-9 * np.abs(bootstrap).max()
+    sentence = "Nearly every resample gives the same curve."
+    if varies.any():
+        ratios = np.ptp(credible[:, varies], axis=0) / np.ptp(bootstrap[:, varies], axis=0)
+        least, most = (
+            f"{number(ratios[k], 2)} at {number(along[varies][k], 2)}"
+            for k in (np.argmin(ratios), np.argmax(ratios))
         )
-        sentence += f" The truth lies outside {' and '.join(missed)}." if missed else f" {held}."
-    columns = ["", "Posterior", "Bootstrap", "Ratio"]
-    on_data = analysis.data.covariates.shape[1] == 1 and analysis.basis.uses_covariates
-    return Table("sizes", "Sizes", columns, rows, sentence, wide=not on_data)
+        sentence = (
+            "Point by point, the credible band's width over the bootstrap's runs from about "
+            f"{least} to {most}."
+        )
+    return data_figure(analysis, layers, sentence, key="bands", title="The same, on the data")

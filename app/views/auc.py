@@ -78,9 +78,10 @@ def _scores(analysis: "Analysis", found: Roc, cutoffs: tuple[float, ...]) -> Fig
     won = found.auc - found.tied / 2
     sentence = (
         f"The {found.positives.sum():,.0f} in “{positive}” and {found.negatives.sum():,.0f} in "
-        f"“{negative}” make {found.pairs:,.0f} pairs. The first scores higher in {percent(won, 1)}"
+        f"“{negative}” make {found.pairs:,.0f} pairs. The first scores higher in {percent(won, 1)} "
+        "of them"
     )
-    sentence += f", and {percent(found.tied, 1)} tie and count half." if found.tied else " of them."
+    sentence += f", and {found.tied * found.pairs:,.0f} ties count half." if found.tied else "."
     layers = [Rule(Role.HIGHLIGHT, x=cutoff, label="cut-off") for cutoff in cutoffs]
     figure = data_figure(analysis, layers, sentence, key="scores", title="Two groups' scores")
     hint = f"Tap to place a cut-off. {figure.hint}".strip()

@@ -12,7 +12,7 @@ from gibbs_core.losses.base import Shape
 from gibbs_core.regions import density_region
 from gibbs_lab.figures import Card, Frame, Notice
 from gibbs_lab.pictures import chains, region_cards
-from gibbs_lab.pictures.region_cards import Rivals
+from gibbs_lab.pictures.rivals import Rivals, size_table
 from gibbs_lab.pictures.update import credible_interval
 from gibbs_lab.views.base import View
 
@@ -64,7 +64,9 @@ class RegionsView(View):
                 yield Frame([], progress=cloud)
         assert isinstance(cloud, Cloud)
         if len(cloud.thetas) < _FEWEST_RESAMPLES:
-            yield _without_bootstrap("Nearly every resample has separable classes. Raise n.")
+            yield _without_bootstrap(
+                "Few resamples fix an estimate: use more data or fewer features."
+            )
             return
         yield from analysis.sampling()
         pair, grid = self._pair(problem.d), analysis.grid
@@ -83,7 +85,7 @@ class RegionsView(View):
             "regions": region_cards.on_a_line if problem.d == 1 else region_cards.in_the_plane,
             "intervals": region_cards.marginal_intervals,
             "bands": region_cards.bands,
-            "sizes": region_cards.size_table,
+            "sizes": size_table,
         }
         made = (make(analysis, rivals) for key, make in makers.items() if analysis.wants(key))
         cards: list[Card] = [card for card in made if card is not None]
@@ -98,14 +100,14 @@ def _without_bootstrap(reason: str) -> Frame:
 def _caveat(analysis: "Analysis", cloud: Cloud) -> str:
     if cloud.dropped:
         return (
-            f"{cloud.dropped:,} resamples have separable classes and so no estimate. Leaving them "
-            "out makes the bootstrap's regions too small."
+            f"{cloud.dropped:,} resamples fix no estimate, for want of enough distinct or "
+            "overlapping rows. Leaving them out makes the bootstrap's regions too small."
         )
     searched = " Each resample's estimate is the best that a short search found." * cloud.searched
     if analysis.loss.shape is Shape.STEP:
         return (
-            "For a loss that counts mistakes the bootstrap is only a rough guide: its intervals "
-            f"tend to cover too seldom, even in large samples.{searched}"
+            "For a loss that counts mistakes the bootstrap is only a rough guide, and more data "
+            f"do not make it right.{searched}"
         )
     return searched.strip()
 

@@ -84,7 +84,7 @@ def _reading(found: theory.Condition, eta: float, worst: float) -> str:
     if found.failure is Failure.TAILS:
         return (
             "In the red zone it is infinite at every η, because one far point can outvote all the "
-            "rest. The guarantee is lost; a loss that grows more slowly, such as check loss, keeps it."
+            "rest. A loss that grows more slowly, such as check loss, keeps the guarantee."
         )
     if found.failure is Failure.MARGIN:
         return (
@@ -95,7 +95,10 @@ def _reading(found: theory.Condition, eta: float, worst: float) -> str:
     if worst <= 1:
         holds = "whatever η is" if np.isinf(found.eta_bound) else f"as long as {bound}"
         return f"It is below 1 across this range, {holds}, so wrong values fade geometrically."
-    return f"It passes 1, so the guarantee is lost. It stays below 1 here only if {bound}."
+    return (
+        f"It passes 1, and stays below only while {bound}. The posterior may still find the "
+        "truth, but this argument no longer guarantees it."
+    )
 
 
 def _condition(analysis: "Analysis", truth: Truth, j: int, facts: dict[str, float]) -> Figure:
@@ -163,8 +166,8 @@ def _prior_mass(analysis: "Analysis", truth: Truth, j: int, facts: dict[str, flo
         )
     elif np.isfinite(radius):
         sentence = (
-            f"The prior has mass {number(facts['prior_mass'], 2)} within ε = {number(radius, 2)} of "
-            "the truth. Farther out the loss factor is smaller than that mass, so the data "
+            f"The prior has mass {number(facts['prior_mass'], 2)} within ε = {number(radius, 2)} "
+            "of the truth. Farther out the loss factor is smaller than that mass, so the data "
             "overrule the prior there. More rows pull ε in."
         )
     else:

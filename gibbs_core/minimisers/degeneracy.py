@@ -1,10 +1,12 @@
 """The two ways in which data leave θ free to move any distance at no cost."""
 
 import numpy as np
+from numpy.typing import NDArray
 
+from gibbs_core.arrays import Array
 from gibbs_core.losses.base import Terms
 from gibbs_core.minimisers.kinked import descend
-from gibbs_core.minimisers.whitening import whiten
+from gibbs_core.minimisers.whitening import grams, whiten
 
 #: The rows of a large problem that are checked for overlap first.
 SCREEN = 2000
@@ -17,6 +19,13 @@ def dependent_features(terms: Terms) -> list[int]:
     # The data determine a coordinate when its axis lies in the span of the rows.
     span = np.linalg.qr(back * sizes[:, None])[0]
     return np.flatnonzero((span**2).sum(axis=1) < 1 - 1e-10).tolist()
+
+
+def spanning(terms: Terms, weights: Array) -> NDArray[np.bool_]:
+    """For each row of `weights`, whether the terms that it keeps span all that `terms` do."""
+    white, _ = whiten(terms, np.zeros(terms.design.shape[1]))
+    strengths = np.linalg.eigvalsh(grams(white.design, weights[:, terms.weights > 0] > 0))
+    return (strengths > 1e-13 * len(white.y)).all(axis=1)
 
 
 def separable(terms: Terms) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 
 from gibbs_core.arrays import Array
 from gibbs_core.losses.base import Loss, Terms
+from gibbs_core.minimisers.whitening import grams
 
 MOST_STEPS = 200
 MOST_TRIALS = 80
@@ -12,7 +13,7 @@ TOLERANCE = 1e-10
 
 
 def least_squares(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, Array]:
-    inverses = np.linalg.pinv(_grams(terms.design, weights), rcond=1e-14, hermitian=True)
+    inverses = np.linalg.pinv(grams(terms.design, weights), rcond=1e-14, hermitian=True)
     pulls = (weights * (terms.y - terms.offset)) @ terms.design
     return np.einsum("bjk,bk->bj", inverses, pulls), np.ones(len(weights), dtype=bool)
 
@@ -42,7 +43,7 @@ def newton(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, Array]:
         live, u, pulls, bends, gradients = (a[going] for a in (live, u, pulls, bends, gradients))
         if not live.size:
             break
-        directions = _directions(_grams(design, bends), gradients)
+        directions = _directions(grams(design, bends), gradients)
         along = directions @ design.T
         lengths = _line_search(loss, y, u, along, weights[live], (pulls * along).sum(axis=1))
         phis[live] += lengths[:, None] * directions
@@ -57,11 +58,6 @@ def _start(loss: Loss, terms: Terms) -> Array:
     y, design, offset, weights = terms
     starts = np.outer([0, 1], (y - offset) @ design / len(y))
     return starts[np.nanargmin(loss.values(y, offset + starts @ design.T) @ weights)]
-
-
-def _grams(design: Array, weights: Array) -> Array:
-    """Σᵢ wᵢ fᵢ fᵢᵀ for each row of weights."""
-    return np.stack([weights @ (design * column[:, None]) for column in design.T], axis=1)
 
 
 def _directions(hessians: Array, gradients: Array) -> Array:

@@ -21,3 +21,8 @@ def whiten(terms: Terms, origin: Array) -> tuple[Terms, Array]:
     kept = strengths > RANK_TOLERANCE * strengths[0]
     back = axes[kept].T / strengths[kept] / sizes[:, None] * np.sqrt(len(y))
     return Terms(y, design @ back, offset + design @ origin, weights), back
+
+
+def grams(design: Array, weights: Array) -> Array:
+    """Σᵢ wᵢ fᵢ fᵢᵀ for each row of weights."""
+    return np.stack([weights @ (design * column[:, None]) for column in design.T], axis=1)

@@ -6,9 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
-import numpy as np
-
-from gibbs_core.arrays import Array
 from gibbs_core.bases import Design
 from gibbs_core.dataset import Dataset
 from gibbs_core.errors import GibbsError
@@ -106,21 +103,18 @@ class Analysis(Choices):
         fixed_n = self.source.fixed_n
         size, seed = (self.n, self.seed) if fixed_n is None else (fixed_n, 0)
         response = self.loss.response
+
+        def drawn() -> Dataset:
+            return self.experiment.as_seen(self.source.draw(size, seed))
+
         return self.remembered(
             ("data", self.source, response, size, seed, self.moved),
-            lambda: with_moved_points(self.experiment.dataset(size, seed), response, self.moved),
+            lambda: with_moved_points(drawn(), response, self.moved),
         )
 
     @cached_property
     def design(self) -> Design:
         return self.cached(Experiment.design, self.experiment, self.data)
-
-    @cached_property
-    def curve_features(self) -> Array:
-        """The features on an even grid over the covariates, where a band must hold the curve."""
-        domain = self.design.domain
-        axes = [np.linspace(low, high, 61 if len(domain) == 1 else 9) for low, high in domain]
-        return self.design(np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, len(domain)))
 
     @cached_property
     def problem(self) -> Problem:
@@ -140,7 +134,7 @@ class Analysis(Choices):
         def start() -> Iterator[float | RateChoice]:
             context: dict[str, Any] = {"level": self.level, "seed": self.seed, "truth": self.truth}
             if self.basis.is_curve:
-                context["curve_features"] = self.curve_features
+                context["curve_features"] = self.design.band_features()
             return self.rate.choosing(self.problem, self.prior, **context)
 
         return self.streamed(self._rate_key, start)

@@ -32,7 +32,7 @@ def posterior_formulas(analysis: "Analysis", eta: float | None) -> list[str]:
     rows = analysis.source.fixed_n or analysis.n
     terms = rf"\sum_{{i=1}}^{{{rows}}} \ell(y_i, u_i)" if analysis.loss.additive else r"\sum \ell"
     return [
-        rf"\text{{posterior}} \propto \text{{prior}} \times \exp(-{rate} \, {terms})",
+        rf"\text{{posterior}} \propto \text{{prior}} \times \exp({{-}}{rate} \cdot {terms})",
         rf"\ell = {analysis.loss.formula()}",
         rf"u = {analysis.basis.formula()}",
         rf"\text{{prior: }} {analysis.prior.formula()}",

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import holoviews as hv
 import holoviews.plotting.bokeh
 import numpy as np
-from bokeh.core.property.vectorization import field
+from bokeh.core.property.vectorization import field, value
 from bokeh.events import Pan, PanEnd, PanStart, Tap
-from bokeh.models import CustomJS, CustomJSTransform, FixedTicker
+from bokeh.models import CustomJS, CustomJSTransform, FixedTicker, Patches
 
 from gibbs_lab.assets import asset
 from gibbs_lab.figures import Axis, Changes, Figure, Heat, Text
@@ -63,7 +63,7 @@ def _styles(name: str, text_size: str) -> dict[str, Any]:
         shape = {"size": field("size"), "marker": field("marker", names)}
         return {"fill_color": colour, "line_color": colour, **shape}
     if name == "texts":
-        font = {"text_font": _FONT, "text_font_size": text_size, "text_baseline": "bottom"}
+        font = {"text_font": value(_FONT), "text_font_size": text_size, "text_baseline": "bottom"}
         return {"text": field("text"), "text_color": colour, "y_offset": -5, **font}
     return {}
 
@@ -96,6 +96,9 @@ class LivePlot:
             renderer = part.handles["glyph_renderer"]
             renderer.update(selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
             renderer.data_source.data = self._columns(name, [], (1, 2), (1, 2))
+            if name == "areas":
+                # Unlike the glyph that HoloViews picks, this one starts a new polygon at a NaN.
+                renderer.glyph = Patches(xs=field("xs"), ys=field("ys"))
             renderer.glyph.update(**_styles(name, self._text_size))
             self._sources[name] = renderer.data_source
 
@@ -103,14 +106,14 @@ class LivePlot:
         plot = self.model
         plot.update(sizing_mode="stretch_both", width=None, height=None, title=None, margin=0)
         plot.update(outline_line_color=None, min_border=4, min_border_right=14, tools=[])
-        plot.update(css_classes=["plot"], context_menu=None)
-        plot.grid.update(grid_line_color="#eceff2")
+        plot.update(css_classes=["plot"], context_menu=None, output_backend="canvas")
+        plot.grid.grid_line_color = "#eceff2"
         for axis, words in ((plot.xaxis[0], build.x_words), (plot.yaxis[0], build.y_words)):
             axis.update(axis_line_color="#aab2ba", major_tick_line_color="#aab2ba")
             axis.update(minor_tick_line_color=None, axis_label_text_font_style="normal")
             for part in ("axis_label", "major_label"):
                 font = {"font": _FONT, "font_size": self._text_size, "color": _INK}
-                axis.update(**{f"{part}_text_{name}": value for name, value in font.items()})
+                axis.update(**{f"{part}_text_{name}": to for name, to in font.items()})
             if words:
                 axis.ticker = FixedTicker(ticks=[])
             else:
@@ -122,6 +125,9 @@ class LivePlot:
         )
         for event in (Tap, PanStart, Pan, PanEnd):
             self.model.js_on_event(event, gestures)
+        # These two let the script set up the keyboard: once drawn, and for each new figure.
+        self.model.js_on_change("inner_width", gestures)
+        self.model.js_on_change("tags", gestures)
         self.model.toolbar.on_change("tags", lambda name, old, new: self.gesture(*new))
 
     def gesture(self, kind: str, *values: float) -> None:
@@ -155,7 +161,8 @@ class LivePlot:
             if stale:
                 source.data.update(stale)
         draggable = np.size(figure.drag.points.x) if figure.drag else 0
-        plot.update(name=figure.key, tags=[bool(figure.on_tap), bool(figure.on_brush), draggable])
+        gestures = bool(figure.on_tap), bool(figure.on_brush), draggable
+        plot.update(name=figure.key, tags=[*gestures, figure.title])
 
 
 def _fit(shown: Any, model: Any, axis: Axis, hold: bool) -> columns.Span:

@@ -15,7 +15,7 @@ from gibbs_lab.presets import PRESETS
 from gibbs_lab.settings import Settings
 
 
-class _Header(JSComponent):
+class HeaderActions(JSComponent):
     opened = param.String(default="", doc="The action whose panel is showing.")
 
     _esm = asset("pages/actions.js")
@@ -32,7 +32,7 @@ class Explorer:
     def __init__(self, settings: Settings, opened: str = "") -> None:
         self._settings = settings
         self._board = Board(settings)
-        self._header = _Header(self._act)
+        self._header = HeaderActions(self._act)
         self._panels: dict[str, pn.viewable.Viewable] = {}
         self._drawer = pn.Column(self._header, sizing_mode="stretch_width", margin=0)
         self.parts = {

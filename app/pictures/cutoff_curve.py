@@ -27,8 +27,9 @@ class _Curves:
     """The posterior's curves on a grid of the covariate, and the facts about them."""
 
     def __init__(self, analysis: "Analysis", naive_steps: int) -> None:
-        self.analysis, self.features = analysis, analysis.curve_features
-        self.along = np.linspace(*analysis.design.domain[0], len(self.features))
+        self.analysis = analysis
+        self.along = np.linspace(*analysis.design.domain[0], 61)
+        self.features = analysis.design(self.along)
         self.curves = self._of(analysis.posterior)
         self.pointwise = pointwise_band(self.curves, analysis.level)
         self.simultaneous = simultaneous_band(self.curves, analysis.level)

@@ -71,7 +71,7 @@ def posterior_axis(analysis: "Analysis", j: int, *also: float) -> Axis:
     truth = true_value(analysis, j)
     bulk = np.quantile(analysis.posterior.flat[:, j], [0.004, 0.996])
     marks = [*also, *([] if truth is None else [truth])]
-    return Axis.around(parameter_label(analysis, j), bulk, marks, pad=0.12)
+    return Axis.around(parameter_label(analysis, j), bulk, marks, pad=0.3)
 
 
 def verdict(analysis: "Analysis", j: int) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gibbs_core.arrays import Array
 from gibbs_core.components import control
-from gibbs_lab.figures import Card, Changes, Figure, Frame, Layer, Rule
+from gibbs_lab.figures import Changes, Figure, Frame, Layer, Rule
 from gibbs_lab.palette import Role
 from gibbs_lab.pictures import chains
 from gibbs_lab.pictures.data import data_figure, evenly, fit_lines, usual_fit
@@ -57,9 +57,12 @@ class PosteriorView(View):
             "sampler": self._sampler,
             "trace": lambda analysis, j: chains.trace_figure(analysis, j, self.step),
         }
-        cards: list[Card] = [
+        cards: list[Figure] = [
             make(analysis, j) for key, make in makers.items() if analysis.wants(key)
         ]
+        if not analysis.wants("data"):
+            # Taps and brushes show their effect on the data.
+            cards = [replace(card, hint="", on_tap=None, on_brush=None) for card in cards]
         facts = coordinate_facts(analysis) | chains.diagnosis(analysis.posterior)
         yield Frame(cards, facts, warning=chains.mixing_warning(analysis.posterior))
 

@@ -1,0 +1,183 @@
+"""A real server on loopback and a real Chromium. Every page is watched for errors."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+# Long enough for a kernel to compile on a busy machine. Nothing here measures speed.
+PATIENCE_SECONDS = int(os.environ.get("BROWSER_PATIENCE", 120))
+expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+
+PLOTS = """() => Object.fromEntries([...Bokeh.documents[0].all_models]
+    .filter((model) => model.renderers && model.x_range && model.name)
+    .map((plot) => [plot.name, JSON.stringify(
+        plot.renderers.map((renderer) => renderer.data_source.data),
+        (key, value) => ArrayBuffer.isView(value) ? Array.from(value) : value)]))"""
+
+PIXEL = """([name, x, y]) => {
+    const view = Bokeh.index.find_one(Bokeh.documents[0].get_model_by_name(name))
+    view.el.scrollIntoView({block: "center"})
+    const {left, top} = view.canvas_view.events_el.getBoundingClientRect()
+    return [left + view.frame.x_scale.compute(x), top + view.frame.y_scale.compute(y)]
+}"""
+
+
+class Server:
+    """`gibbs-lab` with `arguments`, or any `command`, given a free port."""
+
+    def __init__(self, *arguments, command=None):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}/"
+        command = command or [sys.executable, "-m", "gibbs_lab", "--no-browser"]
+        self.command = [*command, *map(str, arguments), "--port", str(self.port)]
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen(self.command)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                urllib.request.urlopen(f"{self.url}app/static/icon.svg").close()
+                return
+            except OSError:
+                time.sleep(0.1)
+        self.stop()
+        pytest.fail(f"{self.command} did not start")
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait()
+
+
+@pytest.fixture(scope="session")
+def server():
+    running = Server()
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def start_server():
+    """Starts a server of the test's own, which it may stop and start again."""
+    started = []
+
+    def start(*arguments, **options):
+        started.append(Server(*arguments, **options))
+        return started[-1]
+
+    yield start
+    for running in started:
+        running.stop()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+        path = next(filter(None, found), playwright.chromium.executable_path)
+        if not Path(path).exists():
+            reason = "Chromium is not on the PATH, and `playwright install chromium` has not run."
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        flags = ["--disable-background-networking", "--disable-gpu"]
+        chromium = playwright.chromium.launch(executable_path=path, args=flags)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def complaints():
+    """Console errors and outside requests. A test that expects some clears the list."""
+    found = []
+    yield found
+    assert found == []
+
+
+@pytest.fixture
+def new_page(browser, complaints):
+    """Opens a page for a visitor with storage of their own."""
+    contexts = []
+
+    def stays_local(route):
+        complaints.append(f"request to {route.request.url}")
+        route.abort()
+
+    def make(width=1366, height=768, **options):
+        context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), stays_local)
+        page = context.new_page()
+        page.on("pageerror", lambda error: complaints.append(error.stack))
+        page.on("console", lambda line: line.type == "error" and complaints.append(line.text))
+        return page
+
+    yield make
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+class Lab:
+    """Drives the explorer as a visitor would."""
+
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+
+    def open(self, query="v=1"):
+        self.page.goto(f"{self.url}?{query}")
+        return self.settled()
+
+    def settled(self, *in_address):
+        """Waits for the finished picture, and for each given text to reach the address bar."""
+        for text in in_address:
+            self.page.wait_for_function("(text) => location.search.includes(text)", arg=text)
+        self.page.locator(".sentence").first.wait_for()
+        expect(self.page.locator('.form[data-settled="false"]')).to_have_count(0)
+        return self
+
+    def type(self, label, value):
+        box = self.page.get_by_label(f"{label}, typed")
+        box.fill(str(value))
+        box.press("Enter")
+
+    def sentence(self, card):
+        return self.page.locator(f'.sentence[data-card="{card}"]')
+
+    def plots(self):
+        """The data behind each plot in the browser, as text, by the card's key."""
+        return self.page.evaluate(PLOTS)
+
+    def pixel(self, card, x, y):
+        return self.page.evaluate(PIXEL, [card, float(x), float(y)])
+
+    def drag(self, card, start, end):
+        self.page.mouse.move(*self.pixel(card, *start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.pixel(card, *end), steps=12)
+        self.page.mouse.up()
+
+
+@pytest.fixture
+def lab(page, server):
+    return Lab(page, server.url)
+
+
+@pytest.fixture
+def lab_at():
+    """A `Lab` for any page and server."""
+    return Lab

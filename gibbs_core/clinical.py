@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logit
-from scipy.stats import rankdata
 
 from gibbs_core.arrays import Array
 from gibbs_core.bases import Design, Linear
@@ -74,16 +73,22 @@ def targets_part(data: Dataset, plain: float, balanced: float) -> bool:
 
 def correlation(anchor: Array, score: Array, ranks: bool = False) -> float:
     """Pearson's, which is the point-biserial for two classes; with `ranks`, Spearman's."""
-    pair = np.array([anchor, score])
-    return float(np.corrcoef(rankdata(pair, axis=1) if ranks else pair)[0, 1])
+    if ranks:
+        anchor, score = _share_below(anchor), _share_below(score)
+    return float(np.corrcoef(anchor, score)[0, 1])
+
+
+def _share_below(values: Array) -> Array:
+    """Mid-ranks on a scale from 0 to 1. Importing SciPy's would slow every start."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - counts / 2)[places] / len(values)
 
 
 def improved_by_score(y: Array, score: Array, most_groups: int) -> tuple[Array, Array, Array]:
     """The mean score, share improved and size of groups of neighbours. Ties stay together."""
     levels, groups = np.unique(score, return_inverse=True)
     if len(levels) > most_groups:
-        shares = (rankdata(score) - 0.5) / len(score)
-        groups = np.unique((shares * most_groups).astype(int), return_inverse=True)[1]
+        groups = np.unique((_share_below(score) * most_groups).astype(int), return_inverse=True)[1]
     sizes = np.bincount(groups).astype(float)
     return np.bincount(groups, score) / sizes, np.bincount(groups, y > 0) / sizes, sizes
 

@@ -10,14 +10,15 @@ MOST_CELLS = MOST_BYTES // 2
 MOST_UNPACKED_BYTES = 400 * 2**20
 #: Room for titles, names and totals around the rows of data.
 SPARE_ROWS = 200
+TOO_LARGE = (
+    f"The file is larger than the limit of {MOST_BYTES // 2**20} MB: "
+    "save only the columns and rows you need."
+)
 
 
 def check_bytes(size: int) -> None:
     if size > MOST_BYTES:
-        raise GibbsError(
-            f"The file is larger than the limit of {MOST_BYTES // 2**20} MB: "
-            "save only the columns and rows you need."
-        )
+        raise GibbsError(TOO_LARGE)
 
 
 def check_shape(rows: int, columns: int, spare_rows: int = SPARE_ROWS) -> None:

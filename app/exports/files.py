@@ -1,0 +1,59 @@
+"""The files that an analysis can be saved as."""
+
+import json
+from collections.abc import Callable
+from typing import NamedTuple
+
+from gibbs_lab.analysis import Analysis
+from gibbs_lab.exports.script import script
+from gibbs_lab.exports.tabular import csv_bytes
+from gibbs_lab.fit.results import FIELDS, Results
+
+
+class File(NamedTuple):
+    #: Files with one heading are the same thing in different formats.
+    heading: str
+    label: str
+    make: Callable[[Analysis], bytes]
+
+
+def _report(analysis: Analysis) -> bytes:
+    from gibbs_lab.exports.report import report_html  # Most visits never need matplotlib.
+
+    return report_html(analysis).encode()
+
+
+def _summary_json(analysis: Analysis) -> bytes:
+    return json.dumps(Results(analysis).summary, indent=2).encode()
+
+
+def _summary_csv(analysis: Analysis) -> bytes:
+    summary = Results(analysis).summary
+    shared = ("level", "eta", "n", "dropped", "version")
+    rows = ([*row.values(), *(summary[key] for key in shared)] for row in summary["parameters"])
+    return csv_bytes([["name", *FIELDS, *shared], *rows])
+
+
+def _draws_csv(analysis: Analysis) -> bytes:
+    results = Results(analysis)
+    rows = (
+        [chain, draw, *theta]
+        for chain, thetas in enumerate(results.draws.tolist())
+        for draw, theta in enumerate(thetas)
+    )
+    return csv_bytes([["chain", "draw", *results.names], *rows])
+
+
+def _draws_netcdf(analysis: Analysis) -> bytes:
+    return bytes(Results(analysis).to_arviz().to_netcdf(engine="h5netcdf"))
+
+
+#: By the name that each is saved under.
+FILES = {
+    "gibbs-report.html": File("Report", "HTML", _report),
+    "gibbs_analysis.py": File("Script", "Python", lambda analysis: script(analysis).encode()),
+    "gibbs-summary.csv": File("Summary", "CSV", _summary_csv),
+    "gibbs-summary.json": File("Summary", "JSON", _summary_json),
+    "gibbs-draws.csv": File("Draws", "CSV", _draws_csv),
+    "gibbs-draws.nc": File("Draws", "ArviZ", _draws_netcdf),
+}

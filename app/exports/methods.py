@@ -1,0 +1,81 @@
+"""The methods paragraph: what was done, from the components' own declarations."""
+
+from importlib.metadata import version
+
+from gibbs_core.components import Component
+from gibbs_core.rates import Fixed
+from gibbs_lab.analysis import Analysis
+from gibbs_lab.fit.mcid import is_mcid
+from gibbs_lab.fit.upload import Upload
+from gibbs_lab.wording import number, percent
+
+
+def described(part: Component) -> str:
+    """Its label, and the value of each control."""
+    values = [
+        f"{spec.label}: {_value(getattr(part, field), dict(spec.options))}"
+        for field, spec in part.controls().items()
+        if not spec.hidden
+    ]
+    return f"{part.label} ({'; '.join(values)})" if values else part.label
+
+
+def _value(value: object, labels: dict) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return labels.get(value) or (number(value, 6) if isinstance(value, float) else str(value))
+
+
+def _data(analysis: Analysis) -> str:
+    source, rows = analysis.source, f"{analysis.data.n:,} rows"
+    if isinstance(source, Upload):
+        dropped = source.prepared.dropped
+        after = f", after dropping {dropped:,} with a missing value" if dropped else ""
+        return f"We analysed {rows}{after}"
+    return f"We {'simulated' if source.simulated else 'analysed'} {rows} of “{source.label}”"
+
+
+def _prior(analysis: Analysis) -> str:
+    prior = analysis.prior
+    values = described(prior).removeprefix(prior.label).lower()
+    each = " on each coefficient" * (analysis.problem.d > 1 and not prior.selects)
+    return f"the {prior.label} prior{values}{each}"
+
+
+def _rate(analysis: Analysis) -> str:
+    eta, choice = f"η = {number(analysis.eta)}", analysis.choice
+    if isinstance(analysis.rate, Fixed):
+        return f"The learning rate was fixed at {eta}, so the intervals are not calibrated."
+    error = f", Monte Carlo error {number(choice.error, 2)}" * bool(choice.error)
+    method = f"the method “{analysis.rate.label}”"
+    return f"The learning rate ({eta}{error}) was chosen by {method}. {choice.note}"
+
+
+def methods(analysis: Analysis) -> str:
+    data, loss, posterior = analysis.data, analysis.loss, analysis.posterior
+    subject = data.y_label if data.score is None else f"{data.score_label} against {data.y_label}"
+    covariates = ""
+    if analysis.basis.uses_covariates:
+        names = ", ".join(data.covariate_labels[:12]) + ", …" * (len(data.covariate_labels) > 12)
+        covariates = f", as a function of {names} (features: {described(analysis.basis)})"
+    sentences = [
+        f"{_data(analysis)}.",
+        f"The target was the {loss.target} for {subject}{covariates}.",
+        f"We formed a Gibbs posterior from {loss.label} loss and {_prior(analysis)}; it needs no "
+        "model for the distribution of the data, beyond independent rows.",
+        _rate(analysis),
+        f"Estimates minimise the empirical risk. Intervals are equal-tailed, at the "
+        f"{percent(analysis.level)} level, from {len(posterior.flat):,} draws ({posterior.method}; "
+        f"seed {analysis.seed}; largest R-hat {posterior.rhat().max():.2f}, smallest effective "
+        f"sample size {posterior.ess().min():,.0f}).",
+    ]
+    if is_mcid(analysis):
+        negative, positive = data.class_labels
+        sentences.append(
+            f"Improved means “{positive}”, as against “{negative}”. The plain MCID is the score at "
+            "which half the patients improve. The class-balanced MCID, Youden's cut-off and "
+            "Terluin's predictive estimate aim at the score where the chance of improving equals "
+            "the overall share improved."
+        )
+    sentences.append(f"Computations used Gibbs Lab {version('gibbs-lab')}.")
+    return " ".join(sentences)

@@ -1,0 +1,86 @@
+"""An analysis as one HTML file, which runs no script and fetches nothing."""
+
+from html import escape
+
+from gibbs_lab.analysis import Analysis
+from gibbs_lab.assets import asset
+from gibbs_lab.exports.cards import CARD_CSS, card_html
+from gibbs_lab.exports.methods import described, methods
+from gibbs_lab.exports.script import script
+from gibbs_lab.fit.mcid import is_mcid
+from gibbs_lab.fit.results import Results
+from gibbs_lab.formulas import mathml, posterior_formulas
+from gibbs_lab.wording import percent
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def _views(analysis: Analysis) -> str:
+    """The view on screen, then those that every report of its kind has."""
+    keys = [analysis.view.key, *["clinical"] * is_mcid(analysis), "posterior"]
+    sections = []
+    for key in dict.fromkeys(keys):
+        viewed = analysis.changed({"view": key})
+        frame = viewed.frame()
+        sections.append(
+            f"<h2>{escape(viewed.view.label)}</h2>"
+            + _warnings([frame.warning] if frame.warning and key != "clinical" else [])
+            + f'<div class="cards">{"".join(map(card_html, frame.cards))}</div>'
+        )
+    return "".join(sections)
+
+
+def _warnings(sentences: list[str]) -> str:
+    return "".join(f'<p class="warning">{escape(sentence)}</p>' for sentence in sentences)
+
+
+def _settings(analysis: Analysis) -> str:
+    source = analysis.source
+    rows = {
+        "Data": f"{described(source)}. {source.help} {source.credit}",
+        "Loss": described(analysis.loss),
+        "Features": described(analysis.basis),
+        "Prior": described(analysis.prior),
+        "Learning rate": described(analysis.rate),
+        "Interval level": percent(analysis.level),
+        "Draws": f"{analysis.draws:,}, with seed {analysis.seed}",
+    }
+    if analysis.moved:
+        rows["Edits"] = "Some points were dragged away from their recorded values."
+    items = (f"<dt>{name}</dt><dd>{escape(value)}</dd>" for name, value in rows.items())
+    return f"<dl>{''.join(items)}</dl>"
+
+
+def report_html(analysis: Analysis) -> str:
+    analysis = analysis.showing(None)
+    results, data = Results(analysis), analysis.data
+    subject = data.y_label if data.score is None else data.score_label
+    title = escape(f"{analysis.loss.label} analysis of {subject}")
+    notes = "".join(f"<li>{escape(note)}</li>" for note in results.summary["notes"])
+    formulas = "".join(map(mathml, posterior_formulas(analysis, analysis.eta)))
+    return f"""<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<title>{title}</title>
+<style>{asset("exports/report.css")}{CARD_CSS}</style>
+</head>
+<body>
+<h1>{title}</h1>
+<p class="about">A Gibbs Lab report. {escape(analysis.source.help)}</p>
+{_warnings(results.summary["warnings"])}
+{card_html(results.table())}
+{_views(analysis)}
+<h2>Methods</h2>
+<p>{escape(methods(analysis))}</p>
+<div class="formulas">{formulas}</div>
+{f"<h2>How the table was read</h2><ul>{notes}</ul>" if notes else ""}
+<h2>Settings</h2>
+{_settings(analysis)}
+<h2>Script</h2>
+<pre>{escape(script(analysis))}</pre>
+</body>
+</html>
+"""

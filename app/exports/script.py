@@ -1,0 +1,40 @@
+"""A Python script that reproduces an analysis. Every value enters it through `repr`."""
+
+from pathlib import Path
+from typing import Any
+
+from gibbs_lab.analysis import Analysis
+from gibbs_lab.choices import registry
+from gibbs_lab.fit.upload import Upload
+from gibbs_lab.links import VERSION
+
+
+def _call(function: str, *first: str, **named: Any) -> str:
+    arguments = [*first, *(f"{name}={value!r}" for name, value in named.items())]
+    return f"{function}(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
+
+
+def script(analysis: Analysis) -> str:
+    source = analysis.source
+    settings = {name: value for name, value in analysis.flat().items() if value != ""}
+    if source.fixed_n is not None:
+        del settings["n"]
+    if analysis.basis.key not in registry("basis"):
+        # It has no name to ask for: the data suggest it.
+        del settings["basis"]
+    if isinstance(source, Upload):
+        del settings["data"]
+        reading = _call("read_data", repr(Path(source.file).name), **source.arguments())
+        opening = (
+            "from gibbs_lab import analyse, read_data\n\n"
+            f"# The data are not in this script: run it in the file's folder.\ndata = {reading}\n"
+        )
+        call = _call("analyse", f"v={VERSION}", "data=data", **settings)
+    else:
+        opening, call = "from gibbs_lab import analyse\n\n", _call("analyse", v=VERSION, **settings)
+    return (
+        '"""Reproduces a Gibbs Lab analysis."""\n\n'
+        f"{opening}results = {call}\n"
+        "print(results.view())  # The page's tables and sentences.\n"
+        "print(results.summary)  # The draws are in results.draws and results.to_arviz().\n"
+    )

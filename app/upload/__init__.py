@@ -1,0 +1,1 @@
+"""The panel through which a visitor brings their own table."""

@@ -5,6 +5,7 @@ losses, is cached on disk, and never holds a stale copy of a kernel from another
 """
 
 import functools
+import math
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -39,6 +40,33 @@ _OPTIONS: dict[str, Any] = {
 }
 
 compiled = numba.njit(**_OPTIONS)
+
+
+def aligned(*shape: int) -> Array:
+    """An empty array that starts on a cache line. A vector load across two lines costs double."""
+    size = math.prod(shape)
+    store = np.empty(size + 8)
+    start = -store.ctypes.data % 64 // 8
+    return store[start : start + size].reshape(shape)
+
+
+def borrowed(array: Array) -> Array:
+    """In a compiled loop, a view of an argument that keeps no count of references.
+
+    The counts are atomic, and in a call to a kernel they cost as much as a hundred rows.
+    """
+    return array
+
+
+@numba.extending.type_callable(borrowed)
+def _type_borrowed(context: Any) -> Callable[[Any], Any]:
+    return lambda array: array
+
+
+@numba.extending.lower_builtin(borrowed, types.Array)
+def _lower_borrowed(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    owner = builder.extract_value(arguments[0], 0)
+    return builder.insert_value(arguments[0], owner.type(None), 0)
 
 
 class KernelLoop:

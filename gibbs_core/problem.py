@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numba import float64
@@ -10,34 +11,56 @@ from numpy.typing import ArrayLike
 from gibbs_core.arrays import Array, finite_array
 from gibbs_core.dataset import Response
 from gibbs_core.errors import GibbsError
-from gibbs_core.kernels import LOSS_KERNEL, MATRIX, VECTOR, LossKernel, kernel_loop
+from gibbs_core.kernels import (
+    LOSS_KERNEL,
+    MATRIX,
+    VECTOR,
+    LossKernel,
+    aligned,
+    borrowed,
+    kernel_loop,
+)
 from gibbs_core.losses.base import Loss, Shape, Terms
 
 #: Predictions are formed a tile at a time, small enough to stay in the processor's cache.
-_TILE_ROWS = 1024
-_TILE_THETAS = 16
+_TILE_ROWS = 512
+_TILE_THETAS = 8
+#: Rows are padded to a multiple of this, so that vector loops have no remainder.
+_LANES = 32
 
 
-@kernel_loop(LOSS_KERNEL, float64, VECTOR, MATRIX, VECTOR, VECTOR, MATRIX)
+class Packed(NamedTuple):
+    """Terms as compiled loops want them: `columns` is (d, rows), and the padding has no weight."""
+
+    y: Array
+    columns: Array
+    offset: Array
+    weights: Array
+
+
+@kernel_loop(LOSS_KERNEL, float64, VECTOR, MATRIX, VECTOR, VECTOR, MATRIX, VECTOR)
 def _total_losses(
     kernel: LossKernel,
     parameter: float,
     y: Array,
-    design: Array,
+    columns: Array,
     offset: Array,
     weights: Array,
     thetas: Array,
+    scratch: Array,
 ) -> Array:
+    y, offset, weights = borrowed(y), borrowed(offset), borrowed(weights)
     totals = np.zeros(len(thetas))
     for top in range(0, len(y), _TILE_ROWS):
         rows = slice(top, top + _TILE_ROWS)
-        columns = np.ascontiguousarray(design[rows].T)
-        tile_y, tile_offset, tile_weights = y[rows], offset[rows], weights[rows]
+        tile = np.ascontiguousarray(columns[:, rows])
+        fitted = borrowed(scratch)[: _TILE_THETAS * tile.shape[1]].reshape(_TILE_THETAS, -1)
         for first in range(0, len(thetas), _TILE_THETAS):
-            fitted = np.dot(thetas[first : first + _TILE_THETAS], columns)
-            for k in range(len(fitted)):
+            some = thetas[first : first + _TILE_THETAS]
+            np.dot(some, tile, fitted[: len(some)])
+            for k in range(len(some)):
                 totals[first + k] += kernel(
-                    tile_y, tile_offset, fitted[k], tile_weights, 1.0, parameter
+                    y[rows], offset[rows], fitted[k], weights[rows], 1.0, parameter
                 )
     return totals
 
@@ -112,6 +135,16 @@ class Problem:
             terms = Terms(table[:, -1], table[:, :-1], np.zeros(self.d + 1), np.ones(self.d + 1))
         return Terms(*(np.ascontiguousarray(part, dtype=float) for part in terms))
 
+    @cached_property
+    def packed(self) -> Packed:
+        y, design, offset, weights = self.compact_terms
+        n, padded = len(y), -(-len(y) // _LANES) * _LANES
+        table = aligned(self.d + 3, padded)
+        table[0, :n], table[1, :n], table[2, :n], table[3:, :n] = y, offset, weights, design.T
+        table[:, n:] = table[:, :1]
+        table[2, n:] = 0
+        return Packed(table[0], table[3:], table[1], table[2])
+
     def reweighted(self, counts: ArrayLike) -> "Problem":
         """The same rows, each taken `counts` times: a bootstrap resample, or a subset."""
         weights = self.weights * np.asarray(counts)
@@ -130,7 +163,8 @@ class Problem:
         if points.shape[-1:] != (self.d,):
             raise GibbsError(f"θ has shape {points.shape}, but there are {self.d} features.")
         rows = np.ascontiguousarray(points.reshape(-1, self.d))
-        totals = _total_losses(*self.loss.kernel(), *self.compact_terms, rows)
+        scratch = aligned(_TILE_THETAS * _TILE_ROWS)
+        totals = _total_losses(*self.loss.kernel(), *self.packed, rows, scratch)
         return totals.reshape(points.shape[:-1])[()]
 
     def risk(self, thetas: ArrayLike) -> Array:

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 def _wrong_side(y: Array, u: Array, slope: Array, weights: Array, step: float, _: float) -> float:
     total = 0.0
     for i in range(len(y)):
-        total += weights[i] * ((y[i] > 0) != (u[i] + step * slope[i] > 0))
+        # Reading the weight first makes the choice a vector blend.
+        weight = weights[i]
+        total += weight if (y[i] > 0) != (u[i] + step * slope[i] > 0) else 0.0
     return total
 
 

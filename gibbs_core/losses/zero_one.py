@@ -12,7 +12,8 @@ from gibbs_core.losses.base import Loss, Shape
 def _mistakes(y: Array, u: Array, slope: Array, weights: Array, step: float, _: float) -> float:
     total = 0.0
     for i in range(len(y)):
-        total += weights[i] * (y[i] * (u[i] + step * slope[i]) <= 0)
+        weight = weights[i]
+        total += weight if y[i] * (u[i] + step * slope[i]) <= 0 else 0.0
     return total
 
 

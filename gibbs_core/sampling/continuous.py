@@ -10,6 +10,7 @@ from gibbs_core.sampling.annealing import anneal
 from gibbs_core.sampling.chains import ladder_around, run_chains
 from gibbs_core.sampling.direct import exact_draws
 from gibbs_core.sampling.independence import fit_proposal, run_independence
+from gibbs_core.sampling.locate import peaks
 from gibbs_core.sampling.target import CHAINS, Target
 
 
@@ -21,7 +22,9 @@ def run_continuous(target: Target, rng: np.random.Generator, length: int) -> Ite
     elif target.problem.loss.shape is Shape.STEP:
         yield from run_chains(*anneal(target, rng), rng, length)
     else:
+        bells, shares = peaks(target)
+        target = target.screened(bells[0])
         # The fit has its own random numbers, so the chains get the same ones at every η.
-        proposal, efficiency = fit_proposal(target, rng.spawn(1)[0], CHAINS * length)
+        proposal, efficiency = fit_proposal(target, bells, shares, rng.spawn(1)[0], CHAINS * length)
         if not (yield from run_independence(target, proposal, efficiency, rng, length)):
             yield from run_chains(*ladder_around(target, proposal.bells, rng), rng, length)

@@ -14,7 +14,6 @@ from gibbs_core.arrays import Array
 from gibbs_core.kernels import compiled
 from gibbs_core.posterior import Posterior
 from gibbs_core.sampling.bell import Bell
-from gibbs_core.sampling.locate import peaks
 from gibbs_core.sampling.target import CHAINS, Target
 
 METHOD = "independence Metropolis with a fitted Student-t proposal"
@@ -73,10 +72,11 @@ def _student_draws(rng: np.random.Generator, count: int, d: int, df: float) -> t
     return z, squared_radii
 
 
-def fit_proposal(target: Target, rng: np.random.Generator, draws: int) -> tuple[Proposal, float]:
+def fit_proposal(
+    target: Target, bells: list[Bell], shares: Array, rng: np.random.Generator, draws: int
+) -> tuple[Proposal, float]:
     """Refine the normal approximations by importance sampling. Also gives the efficiency."""
     d = target.d
-    bells, shares = peaks(target)
     count = len(bells) * int(np.clip(draws / 40, 300 + 50 * d, 1000 * d))
     df = 6.0 + 2 * d if target.prior.log_concave else 4.0
     efficiency = 0.0

@@ -82,7 +82,6 @@ def _climb(target: Target, pinned: Array) -> Bell:
     values = np.empty((3, n + d))
     for step_count in range(_MOST_STEPS):
         middle = rows @ centre
-        widths = np.maximum(widths, 1e-9 * np.abs(middle))
         at = middle + _EITHER_SIDE * widths
         values[:, :n] = target.problem.loss.values(y, offset + at[:, :n])
         values[:, n:] = target.penalties(at[:, n:])
@@ -99,7 +98,9 @@ def _climb(target: Target, pinned: Array) -> Bell:
         best = trials[np.nanargmax(heights)]
         distance = np.square(triangle @ (best - centre)).sum()
         centre = best
-        spread = _REACH * np.sqrt(np.square(rows @ root) @ np.ones(d)) + 1e-100
+        spread = _REACH * np.sqrt(np.square(rows @ root) @ np.ones(d))
+        # A row of zeros has no spread, and none may be so narrow that rounding takes over.
+        spread = np.where(spread > 0, np.maximum(spread, 1e-11 * np.abs(middle)), widths)
         if distance < 0.1 and np.abs(np.log(spread / widths)).max() < 0.7:
             break
         widths = np.clip(spread, widths / 4, widths * 16)

@@ -11,7 +11,16 @@ from numba import boolean, float64, int64
 
 from gibbs_core.arrays import Array
 from gibbs_core.errors import GibbsError
-from gibbs_core.kernels import GENERATOR, LOSS_KERNEL, MATRIX, VECTOR, LossKernel, kernel_loop
+from gibbs_core.kernels import (
+    GENERATOR,
+    LOSS_KERNEL,
+    MATRIX,
+    VECTOR,
+    LossKernel,
+    aligned,
+    borrowed,
+    kernel_loop,
+)
 from gibbs_core.posterior import Posterior
 from gibbs_core.priors.selecting import Sparse
 from gibbs_core.sampling.target import CHAINS, Target
@@ -31,7 +40,7 @@ _FRAME_WORK = 3e8
 @kernel_loop(
     *(LOSS_KERNEL, float64, VECTOR, MATRIX, VECTOR, VECTOR, float64, boolean),
     *(VECTOR, float64, VECTOR, VECTOR),
-    *(VECTOR, float64, GENERATOR, int64, MATRIX),
+    *(VECTOR, float64, GENERATOR, int64, MATRIX, MATRIX),
 )
 def _hop(
     loss: LossKernel,
@@ -51,12 +60,14 @@ def _hop(
     rng: np.random.Generator,
     thin: int,
     out: Array,
+    scratch: Array,
 ) -> Array:
     """Fill `out` with draws of θ. Returns each draw's sign, total loss and size."""
     q, n = columns.shape
     urn = np.repeat(np.arange(q), tickets.astype(np.int64))
-    active, line = np.zeros(q, np.int64), np.empty(n)
-    size, u = 0, np.empty(n)
+    y, columns, score, weights = borrowed(y), borrowed(columns), borrowed(score), borrowed(weights)
+    u, line = borrowed(scratch)[0], borrowed(scratch)[1]
+    active, size = np.zeros(q, np.int64), 0
     for i in range(n):
         u[i] = sign * score[i]
     for j in range(q):
@@ -104,12 +115,19 @@ def _hop(
                 gain = size * np.log1p(step)
                 for other in range(size):
                     gain -= step * abs(theta[active[other]]) / scale
-            new = loss(y, u, slope, weights, step, parameter)
+            stride = step
+            if theta[j] != 0 if move < _TOGGLE else _SHIFT <= move < _SWAP:
+                # A deletion must restore u = 0 exactly, since a step loss sees any rounding.
+                for i in range(n):
+                    change = step * slope[i]
+                    line[i] = -u[i] if abs(u[i] + change) < 1e-9 * abs(u[i]) else change
+                slope, stride = line, 1.0
+            new = loss(y, u, slope, weights, stride, parameter)
             if not eta * (new - current) < gain + rng.standard_exponential():
                 continue
             current = new
             for i in range(n):
-                u[i] += step * slope[i]
+                u[i] += stride * slope[i]
             if move < _TOGGLE:
                 if theta[j] == 0:
                     active[size] = j
@@ -144,7 +162,7 @@ class _Chains:
     def __post_init__(self) -> None:
         y, design, offset, _ = self.target.problem.compact_terms
         n, q = design.shape
-        self.columns = np.ascontiguousarray(design.T)
+        self.scratch = aligned(2, len(self.target.problem.packed.y))
         lengths = np.linalg.norm(design, axis=0)
         # The coefficient at which a column would explain about half of the data's spread.
         self.units = (np.linalg.norm(y - offset) or 1.0) / 2 / np.where(lengths > 0, lengths, 1.0)
@@ -160,13 +178,12 @@ class _Chains:
     def run(self, out: Array, rate_share: float = 1.0, penalty_share: float = 1.0) -> Array:
         """Fill the zeroed (chains, steps, q) `out`, and return (chains, steps, 3) summaries."""
         problem = self.target.problem
-        y, _, score, weights = problem.compact_terms
-        data = (*problem.loss.kernel(), y, self.columns, score, weights)
+        data = (*problem.loss.kernel(), *problem.packed)
         rate = (self.target.eta * rate_share, problem.loss.reversible_score)
         moves = (self.log_odds * penalty_share, float(self.prior.scale), self.units, self.tickets)
         summaries = np.array(
             [
-                _hop(*data, *rate, *moves, theta, sign, self.rng, self.thin, part)
+                _hop(*data, *rate, *moves, theta, sign, self.rng, self.thin, part, self.scratch)
                 for theta, sign, part in zip(self.thetas, self.signs, out, strict=True)
             ]
         )

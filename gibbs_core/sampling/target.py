@@ -1,15 +1,18 @@
 """The density that every sampler aims at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from gibbs_core.arrays import Array
 from gibbs_core.errors import GibbsError
+from gibbs_core.losses.base import Shape
 from gibbs_core.priors.base import Prior
 from gibbs_core.problem import Problem
 from gibbs_core.propriety import require_proper, support
+from gibbs_core.sampling.bell import Bell
+from gibbs_core.sampling.screening import Screen
 
 CHAINS = 4
 
@@ -23,6 +26,7 @@ class Target:
     eta: float
     low: float
     high: float
+    screen: Screen | None = None
 
     @classmethod
     def checked(cls, problem: Problem, prior: Prior, eta: float) -> "Target":
@@ -43,9 +47,16 @@ class Target:
         """Whether each θ lies in the support: (..., d) gives (...)."""
         return ((thetas >= self.low) & (thetas <= self.high)).all(axis=-1)
 
+    def screened(self, bell: Bell) -> "Target":
+        """The same density, quicker for batches of points near `bell`."""
+        if self.problem.loss.shape is not Shape.KINKED:
+            return self
+        return replace(self, screen=Screen.around(self.problem, bell))
+
     def log_density(self, thetas: Array) -> Array:
         """Not normalised: (..., d) gives (...)."""
-        values = self.prior.log_density(thetas) - self.eta * self.problem.total_loss(thetas)
+        losses = (self.screen or self.problem).total_loss(thetas)
+        values = self.prior.log_density(thetas) - self.eta * losses
         return np.where(self.allows(thetas), values, -np.inf) if self.bounded else values
 
     def penalties(self, values: Array) -> Array:

@@ -18,6 +18,8 @@ from gibbs_core.kernels import (
     VECTOR,
     LossKernel,
     PriorKernel,
+    aligned,
+    borrowed,
     kernel_loop,
 )
 from gibbs_core.sampling.bell import Bell
@@ -37,13 +39,13 @@ _PASS_OVERHEAD = 200
     *(LOSS_KERNEL, float64, VECTOR, MATRIX, VECTOR, VECTOR),
     *(PRIOR_KERNEL, VECTOR, float64, float64),
     *(VECTOR, _CUBE, _CUBE, MATRIX),
-    *(_CUBE, GENERATOR, int64, int64),
+    *(_CUBE, MATRIX, VECTOR, GENERATOR, int64, int64),
 )
 def _walk(
     loss: LossKernel,
     loss_parameter: float,
     y: Array,
-    design: Array,
+    columns: Array,
     offset: Array,
     weights: Array,
     prior: PriorKernel,
@@ -55,17 +57,21 @@ def _walk(
     slopes: Array,
     scales: Array,
     thetas: Array,
+    fitted: Array,
+    trial: Array,
     rng: np.random.Generator,
     steps: int,
     thin: int,
 ) -> tuple[Array, Array]:
     walkers, rungs, d = thetas.shape
     out, accepted = np.empty((walkers, steps, rungs, d)), np.zeros((rungs, d))
-    trial, losses = np.empty(d), np.empty(rungs)
+    y, weights, slopes, fitted = borrowed(y), borrowed(weights), borrowed(slopes), borrowed(fitted)
+    thetas, trial, prior_parameters = borrowed(thetas), borrowed(trial), borrowed(prior_parameters)
+    losses = np.empty(rungs)
     for walker in range(walkers):
         # Swaps exchange entries of `holder`, which is cheaper than exchanging predictions.
         holder = np.arange(rungs)
-        fitted = np.dot(thetas[walker], design.T)
+        np.dot(thetas[walker], columns, fitted)
         for rung in range(rungs):
             for i in range(len(y)):
                 fitted[rung, i] += offset[i]
@@ -141,7 +147,8 @@ class Ladder:
     def _lines(self) -> tuple[Array, Array, Array, Array]:
         etas = np.array([rung.eta for rung in self.rungs])
         directions = np.array([rung.bell.root.T for rung in self.rungs], order="C")
-        slopes = directions @ self.target.problem.compact_terms.design.T
+        columns = self.target.problem.packed.columns
+        slopes = np.matmul(directions, columns, out=aligned(len(etas), *columns.shape))
         return etas, directions, slopes, np.array([rung.scales for rung in self.rungs])
 
     def walk(
@@ -151,12 +158,14 @@ class Ladder:
         target = self.target
         path, accepted = _walk(
             *target.problem.loss.kernel(),
-            *target.problem.compact_terms,
+            *target.problem.packed,
             *target.prior.kernel(),
             target.low,
             target.high,
             *self._lines,
             np.array(thetas, order="C"),
+            aligned(len(self.rungs), len(target.problem.packed.y)),
+            np.empty(target.d),
             rng,
             steps,
             thin,

@@ -3,12 +3,24 @@
 import html
 from functools import lru_cache
 from typing import TYPE_CHECKING
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
 if TYPE_CHECKING:
     from gibbs_lab.analysis import Analysis
+
+
+def _suit_browsers(element: Element) -> None:
+    """Browsers draw only the core of MathML."""
+    if element.tag == "mo":
+        element.text = {"*": "∗", "^": "ˆ"}.get(element.text or "", element.text)
+        if element.text == "ˆ":
+            element.set("stretchy", "false")
+        if element.text == "|":
+            element.attrib.update(lspace="0", rspace="0")
+    if element.text == "1" and element.get("mathvariant") == "bold":
+        element.text = "𝟏"
 
 
 @lru_cache(maxsize=4096)
@@ -18,6 +30,7 @@ def mathml(latex: str, block: bool = False) -> str:
     for element in root.iter():
         # The converter holds symbols as character references, which would be escaped twice.
         element.text = element.text and html.unescape(element.text)
+        _suit_browsers(element)
         for attribute in ("href", "style", "class"):
             element.attrib.pop(attribute, None)
     return tostring(root, encoding="unicode")

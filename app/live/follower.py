@@ -42,13 +42,13 @@ class _Job(Generic[T]):
             return error
         except Exception as error:
             # The message may quote a visitor's data, so only the type and the place are logged.
-            log.error("%s", type(error).__name__, exc_info=_anonymous(error))
+            log.error("%s", type(error).__name__, exc_info=anonymous(error))
             return GibbsError(_UNEXPECTED)
         finally:
             self._seconds += time.thread_time() - start
 
 
-def _anonymous(error: Exception) -> Exception:
+def anonymous(error: Exception) -> Exception:
     return RuntimeError(type(error).__name__).with_traceback(error.__traceback__)
 
 

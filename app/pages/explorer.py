@@ -9,10 +9,12 @@ from panel.custom import JSComponent
 
 from gibbs_lab.analysis import Analysis
 from gibbs_lab.assets import asset
+from gibbs_lab.exports.menu import ExportMenu
 from gibbs_lab.live.board import Board
 from gibbs_lab.live.controls import Controls, ViewBar
 from gibbs_lab.presets import PRESETS
 from gibbs_lab.settings import Settings
+from gibbs_lab.upload.panel import UploadPanel
 
 
 class HeaderActions(JSComponent):
@@ -60,11 +62,6 @@ class Explorer:
             panel.visible = other == self._header.opened
 
     def _panel(self, name: str) -> pn.viewable.Viewer:
-        # Imported here because most visits need neither the readers nor matplotlib.
         if name == "upload":
-            from gibbs_lab.upload.panel import UploadPanel
-
             return UploadPanel(self._settings)
-        from gibbs_lab.exports.menu import ExportMenu
-
         return ExportMenu(self._settings, self._board)

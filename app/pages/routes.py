@@ -6,6 +6,7 @@ from pathlib import Path
 import panel as pn
 import segno
 
+from gibbs_lab.course.pages import course_page
 from gibbs_lab.formulas import mathml
 from gibbs_lab.links import read_link
 from gibbs_lab.live.board import Board
@@ -41,8 +42,6 @@ def page(lessons: Path | None = None, addresses: Sequence[str] = ()) -> pn.Templ
     """The page for this visit. `addresses` are where a class can reach this server."""
     query = _query()
     if _COURSE_KEYS & query.keys():
-        from gibbs_lab.course.pages import course_page
-
         parts = {"course": course_page(query, lessons)}
         return framed("course", parts, header="present" not in query)
     if "join" in query and addresses:

@@ -1,20 +1,39 @@
 """The cards that show how a learning rate is calibrated."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gibbs_core.arrays import Array
 from gibbs_core.calibration.curve import CoverageCurve
-from gibbs_core.rates import Rate, RateChoice
+from gibbs_core.rates import (
+    Gpc,
+    GpcPairs,
+    Information,
+    Matched,
+    Oracle,
+    Rate,
+    RateChoice,
+    SafeBayes,
+)
 from gibbs_core.studies.survey import SPAN, Survey
 from gibbs_lab.figures import Axis, Changes, Figure, Layer, Line, Points, Rule, Table, band
 from gibbs_lab.palette import Role
 from gibbs_lab.values import LARGEST, SMALLEST
 from gibbs_lab.wording import number, percent, with_error
 
-_MARKS = Role.POSTERIOR, Role.SANDWICH, Role.BOOTSTRAP, Role.NEGATIVE, Role.ESTIMATE, Role.TRUTH
+#: Any other method is a rival.
+_MARKS: dict[type[Rate], Role] = {
+    Gpc: Role.POSTERIOR,
+    GpcPairs: Role.BOOTSTRAP,
+    Matched: Role.ESTIMATE,
+    Information: Role.SANDWICH,
+    SafeBayes: Role.NEGATIVE,
+    Oracle: Role.TRUTH,
+}
 _SET_ROLES = Role.POSTERIOR, Role.ESTIMATE, Role.SANDWICH, Role.NORMAL_LIMIT, Role.RIVAL
 
 
@@ -42,6 +61,15 @@ def _set_eta(eta: float, _: float) -> Changes:
     return {"eta": float(f"{min(max(eta, SMALLEST), LARGEST):.3g}"), "view_step": 0}
 
 
+def _eta_axis(etas: ArrayLike) -> Axis:
+    axis = Axis.around("learning rate η", etas, log=True, pad=0.02)
+    low, high = np.log10([axis.low, axis.high])
+    multiples = (1, 2, 5) if high - low < 3 else (1,)
+    powers = range(int(np.floor(low)), int(high) + 1, int(high - low) // 8 + 1)
+    ticks = [multiple * 10.0**power for power in powers for multiple in multiples]
+    return replace(axis, fixed=True, ticks={tick: number(tick) for tick in ticks})
+
+
 def _coverage_axis(shares: Array, level: float) -> Axis:
     """From a round number below the curve up to 100%."""
     lowest = 10 * np.floor(min(shares.min(), 100 * level - 10) / 10)
@@ -52,8 +80,8 @@ def curve_figure(survey: Survey, eta: float, marks: list[Mark], path: Array, nou
     curve, found = survey.curve, survey.calibration
     chosen = [(rate, choice.eta) for rate, choice in marks if isinstance(choice, RateChoice)]
     path = path[path > 0]
-    reach = found.eta / SPAN, found.eta * SPAN, eta, *path, *(value for _, value in chosen)
-    x = Axis.around("learning rate η", reach, log=True, pad=0.02)
+    reach = 2 * found.eta / SPAN, found.eta * SPAN, eta, *path, *(value for _, value in chosen)
+    x = _eta_axis(reach)
     low, high = max(curve.etas[0], x.low), min(curve.etas[-1], x.high)
     etas, shares = _along(curve, low, high)
     errors = 200 * np.array([curve.error(share / 100) for share in shares])
@@ -70,8 +98,8 @@ def curve_figure(survey: Survey, eta: float, marks: list[Mark], path: Array, nou
         visited = [100 * curve.coverage(step) for step in path]
         layers.append(Points(Role.HIGHLIGHT, path[:-1], visited[:-1], alpha=0.35, size=7))
         layers.append(Points(Role.HIGHLIGHT, path[-1:], visited[-1:], "iteration", 1, 13))
-    for place, (rate, value) in enumerate(chosen):
-        role = _MARKS[-1] if rate.knows_truth else _MARKS[min(place, len(_MARKS) - 2)]
+    for rate, value in chosen:
+        role = _MARKS.get(type(rate), Role.RIVAL)
         layers.append(Points(role, [value], [100 * curve.coverage(value)], rate.label, 0.9, 13))
     now = curve.coverage(eta)
     share = (
@@ -89,7 +117,7 @@ def curve_figure(survey: Survey, eta: float, marks: list[Mark], path: Array, nou
         _coverage_axis(np.r_[shares, beyond[:, 1].ravel()], curve.level),
         layers,
         f"At η = {number(eta)}, {noun} covers in {share} of {curve.resamples} resamples. {verdict}",
-        hint="Tap the curve to set η.",
+        hint="Tap to set η.",
         on_tap=_set_eta,
         wide=True,
     )
@@ -125,7 +153,9 @@ def iteration_figure(survey: Survey, path: Array) -> Figure:
 def sets_figure(title: str, curves: Mapping[str, CoverageCurve], eta: float, remark: str) -> Figure:
     """One coverage curve for each name. The sentence gives the η that each needs."""
     level = next(iter(curves.values())).level
-    drawn = [_along(curve, curve.etas[0], curve.etas[-1], 80) for curve in curves.values()]
+    low = max(curve.etas[0] for curve in curves.values())
+    high = max(min(curve.etas[-1] for curve in curves.values()), 2 * low)
+    drawn = [_along(curve, low, high, 80) for curve in curves.values()]
     layers: list[Layer] = [Rule(Role.GUIDE, y=100 * level), Rule(Role.HIGHLIGHT, x=eta)]
     layers += [
         Line(role, *line, name, width=2.2)
@@ -138,7 +168,7 @@ def sets_figure(title: str, curves: Mapping[str, CoverageCurve], eta: float, rem
     return Figure(
         "sets",
         title,
-        Axis.around("learning rate η", *(etas for etas, _ in drawn), log=True, pad=0.01),
+        _eta_axis(drawn[0][0]),
         _coverage_axis(np.concatenate([shares for _, shares in drawn]), level),
         layers,
         f"The η that gives {percent(level)}: {', '.join(needs)}. {remark}",

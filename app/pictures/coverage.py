@@ -22,7 +22,7 @@ from gibbs_lab.wording import interval, number, percent, with_error
 if TYPE_CHECKING:
     from gibbs_lab.analysis import Analysis
 
-STACKED = 100
+STACKED = 50
 _SUFFIXES = {JOINT: "joint", BAND: "band", POINTWISE: "pointwise", MIDDLE: "middle"}
 _OTHER_ROLES = Role.ESTIMATE, Role.SANDWICH, Role.NORMAL_LIMIT
 
@@ -76,12 +76,13 @@ def stack_figure(
 
     def tapped(_: float, height: float) -> Changes:
         # The lines are close together, and a miss is what a finger is most likely aiming at.
-        near = missed[np.abs(missed - height) <= 1.5]
+        near = missed[np.abs(missed - height) <= 1]
         place = near[np.abs(near - height).argmin()] if near.size else round(height)
         return {"view_opened": str(min(max(int(place), 1), max(len(outcomes), 1)))}
 
     y = Axis("data set", first, first + STACKED + 1, fixed=True)
     sentence = _verdict(tally(outcomes), analysis.level, set_noun(quantity))
+    sentence += f" The latest {STACKED} are drawn." * (first > 0)
     return Figure(
         "intervals",
         f"Fresh data sets: {row.label}",
@@ -89,7 +90,7 @@ def stack_figure(
         y,
         layers,
         sentence,
-        hint="Tap an interval to open its data set.",
+        hint="Tap one to open its data set.",
         on_tap=tapped,
     )
 

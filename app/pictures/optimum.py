@@ -74,7 +74,7 @@ def _rivals(
         )
     else:
         sentence = (
-            f"You score {number(facts['gap'], 2)} worse than the posterior. That is your normal's "
+            f"You score {number(facts['gap'], 2)} worse than the posterior. The gap is your "
             f"KL divergence from it, {number(facts['kl'], 2)}, over ηn, so it is never negative."
         )
     if np.isfinite([*analysis.prior.support, *analysis.loss.bounds]).any():
@@ -103,14 +103,15 @@ def _scores(
         Rule(Role.POSTERIOR, y=found.minimum, label="posterior"),
         Points(Role.HIGHLIGHT, spread, facts["objective"], alpha=1, size=12),
     ]
-    # Enough figures to show the gap, which is small beside the risk when ηn is large.
-    digits = int(np.clip(np.log10(abs(found.minimum) * found.strength + 1) + 3, 3, 8))
-    risk, total, least = (
-        number(facts[name], digits) for name in ("expected_risk", "objective", "minimum")
+    # Enough places to show a hundredth of a unit of divergence.
+    places = int(np.clip(np.ceil(np.log10(100 * found.strength)), 0, 12))
+    risk, penalty, total, least = (
+        f"{facts[name]:,.{places}f}".replace("-", "−")
+        for name in ("expected_risk", "penalty", "objective", "minimum")
     )
     sentence = (
-        f"Expected risk {risk} plus penalty {number(facts['penalty'])} makes {total}, against the "
-        f"posterior's {least}. Narrowing fits the data better but strays further from the prior."
+        f"Expected risk {risk} plus penalty {penalty} makes {total}, against the posterior's "
+        f"{least}. The first rewards fitting the data, the second staying like the prior."
     )
     if not analysis.prior.proper:
         sentence += " Under a flat prior the penalty is minus the entropy, over ηn."

@@ -66,8 +66,10 @@ def in_the_plane(analysis: "Analysis", rivals: Rivals) -> Figure:
         sentence = (
             f"The credible ellipse has {with_error(*rivals.area_ratio())} times the bootstrap's "
             f"area, and {number(low, 2)} to {number(high, 2)} times its width, depending on the "
-            "direction. η changes its size, but hardly its shape."
+            "direction."
         )
+        if analysis.loss.normal_limit:
+            sentence += " Once the data outweigh the prior, η changes its size but not its shape."
     else:
         sentence = "Too many of the draws or estimates coincide for both ellipses to exist."
     x, y = pair_axes(analysis, pair, *shown)
@@ -76,7 +78,9 @@ def in_the_plane(analysis: "Analysis", rivals: Rivals) -> Figure:
 
 
 def _bars(role: Role, ends: Array, rows: Array, label: str) -> Line:
-    return Line(role, ends, np.c_[rows, rows], label, width=7, dash="solid")
+    return Line(
+        role, ends, np.c_[rows, rows], label, width=7 if len(rows) <= 4 else 4, dash="solid"
+    )
 
 
 def marginal_intervals(analysis: "Analysis", rivals: Rivals) -> Figure:
@@ -96,7 +100,7 @@ def marginal_intervals(analysis: "Analysis", rivals: Rivals) -> Figure:
             truths,
         )
     )
-    apart = 0.06 + 0.025 * len(listed)
+    apart = 0.06 + 0.018 * len(listed)
     layers: list[Layer] = [
         _bars(Role.POSTERIOR, credible, rows + apart, "credible"),
         _bars(Role.BOOTSTRAP, bootstrap, rows - apart, "bootstrap"),
@@ -114,11 +118,8 @@ def marginal_intervals(analysis: "Analysis", rivals: Rivals) -> Figure:
         sentence = (
             "Nearly every resample gives the same estimate, so the bootstrap shows no spread."
         )
-    elif (
-        np.ptp(ratios) > 3 * np.hypot(errors[np.argmin(ratios)], errors[np.argmax(ratios)])
-        and not single
-    ):
-        sentence += " η scales them together, so no η makes both 1."
+    elif analysis.loss.normal_limit and np.ptp(ratios) > 3 * np.linalg.norm(errors[[*extremes]]):
+        sentence += " η scales them together, so on these data no η makes both 1."
     label = (
         parameter_label(analysis, 0) if single else "from the estimate, in bootstrap half-widths"
     )
@@ -151,11 +152,11 @@ def bands(analysis: "Analysis", rivals: Rivals) -> Figure | None:
     if varies.any():
         ratios = np.ptp(credible[:, varies], axis=0) / np.ptp(bootstrap[:, varies], axis=0)
         least, most = (
-            f"{number(ratios[k], 2)} at {number(along[varies][k], 2)}"
+            (number(ratios[k], 2), number(along[varies][k], 2))
             for k in (np.argmin(ratios), np.argmax(ratios))
         )
         sentence = (
-            "Point by point, the credible band's width over the bootstrap's runs from about "
-            f"{least} to {most}."
+            f"The credible band is about {least[0]} times as wide as the bootstrap's where "
+            f"{data.covariate_labels[0]} is {least[1]}, and {most[0]} times where it is {most[1]}."
         )
     return data_figure(analysis, layers, sentence, key="bands", title="The same, on the data")

@@ -15,7 +15,7 @@ from gibbs_lab.wording import interval, number, with_error
 if TYPE_CHECKING:
     from gibbs_lab.analysis import Analysis
 
-_MOST_ROWS = 6
+_MOST_ROWS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,5 +84,7 @@ def size_table(analysis: "Analysis", rivals: Rivals) -> Table:
             "every region" if len(regions) > 1 else next(iter(regions))
         )
         sentence += f" The truth lies outside {' and '.join(missed)}." if missed else f" {held}."
+    if len(names) > _MOST_ROWS:
+        sentence += f" Of the {len(names)} parameters, {_MOST_ROWS} are listed."
     columns = ["", "Posterior", "Bootstrap", "Ratio"]
     return Table("sizes", "Sizes", columns, rows, sentence, wide=not over_one_covariate(analysis))

@@ -57,7 +57,6 @@ class Question(NamedTuple):
 class Rate(Component):
     """A subclass defines `answer` if it is quick, and `answering` if it can take long."""
 
-    knows_truth: ClassVar[bool] = False
     #: False for a method that serves one kind of loss, whose absence elsewhere needs no reason.
     general: ClassVar[bool] = True
 
@@ -109,7 +108,7 @@ class Rate(Component):
 
 @dataclass(frozen=True)
 class Fixed(Rate):
-    eta: float = control(1.0, "Learning rate η", 0.01, 100, log=True, open_ended=True, name="eta")
+    eta: float = control(1.0, "Learning rate η", 0.001, 100, log=True, open_ended=True, name="eta")
 
     key = "fixed"
     label = "Set by hand"
@@ -242,7 +241,6 @@ class Oracle(Rate):
     key = "oracle"
     label = "Oracle (knows the truth)"
     help = "The η that covers, worked out from the population that the data come from."
-    knows_truth = True
 
     @classmethod
     def unavailable(cls, problem: Problem, prior: Prior, truth: "Truth | None") -> str | None:

@@ -96,7 +96,7 @@ def _after(
 
 
 def _question(analysis: "Analysis") -> Question:
-    features = analysis.curve_features if analysis.basis.is_curve else None
+    features = analysis.design.band_features() if analysis.basis.is_curve else None
     return Question(analysis.problem, analysis.prior, analysis.level, analysis.seed, None, features)
 
 

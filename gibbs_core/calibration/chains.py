@@ -1,5 +1,8 @@
 """Resamples' posteriors from Markov chains, for when shared particles cannot stand for them."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import numpy as np
 
 from gibbs_core.arrays import Array
@@ -9,8 +12,13 @@ from gibbs_core.calibration.work import Work
 from gibbs_core.errors import GibbsError
 from gibbs_core.priors.base import Prior
 from gibbs_core.sampling import sample
+from gibbs_core.sampling.annealing import anneal
+from gibbs_core.sampling.target import Target
+from gibbs_core.sampling.walkers import Ladder
 
 DRAWS = 1000
+_WALKERS, _DISCARDED, _KEPT, _THIN = 2, 60, 300, 5
+_TUNING_ROUNDS = 6
 
 
 def chain_strains(
@@ -20,11 +28,43 @@ def chain_strains(
     strains = np.full((len(resamples), len(sets.targets)), np.nan)
     for index in range(len(resamples)):
         yield index / len(resamples)
-        try:
+        with suppress(GibbsError):
             draws = sample(resamples.problem(index), prior, eta, DRAWS, seed + index).flat
             strains[index] = sets.strains(draws, resamples.reference[None])[0]
-        except GibbsError:
-            continue
+    return strains
+
+
+def tempered_strains(
+    resamples: Resamples, prior: Prior, etas: Array, sets: CredibleSets, seed: int
+) -> Work[Array]:
+    """(etas, resamples, targets) for a step loss, with `etas` falling.
+
+    Its chains need tempering anyway, so the rates wanted serve as the ladder. The ladder is shaped
+    once, and each resample's chains start where the last resample's ended.
+    """
+    rng, problem = np.random.default_rng(seed), resamples.problem(0)
+    annealed, starts = anneal(Target.checked(problem, prior, float(etas[0])), rng)
+    nearest = np.abs(etas[:, None] - [rung.eta for rung in annealed.rungs]).argmin(axis=1)
+    rungs = [replace(annealed.rungs[k], eta=eta) for k, eta in zip(nearest, etas, strict=True)]
+    thetas = starts[:_WALKERS, nearest]
+    for _ in range(_TUNING_ROUNDS):
+        yield 0.0
+        path, acceptance = Ladder(annealed.target, rungs).walk(thetas, rng, _KEPT // 2, _THIN)
+        thetas = path[:, -1]
+        rungs = [
+            rung.retuned(acceptance[k]).refitted(path[:, :, k].reshape(-1, problem.d), _KEPT / 4)
+            for k, rung in enumerate(rungs)
+        ]
+    strains = np.full((len(etas), len(resamples), len(sets.targets)), np.nan)
+    for index in range(len(resamples)):
+        yield index / len(resamples)
+        with suppress(GibbsError):
+            target = Target.checked(resamples.problem(index), prior, float(etas[0]))
+            path, _ = Ladder(target, rungs).walk(thetas, rng, _DISCARDED + _KEPT, _THIN)
+            thetas = path[:, -1]
+            for k in range(len(etas)):
+                draws = path[:, _DISCARDED:, k].reshape(-1, problem.d)
+                strains[k, index] = sets.strains(draws, resamples.reference[None])[0]
     return strains
 
 

@@ -4,7 +4,7 @@ The smoothed bootstrap keeps the scores, fits a smooth rising chance of y = +1, 
 again from it. Its truth is where that chance crosses the loss's threshold.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,7 @@ from gibbs_core.minimisers import minimise
 from gibbs_core.problem import Problem
 
 _MOST_SCORES = 1000
+_MOST_CURVE_ROWS = 1000
 _BINS_PER_BANDWIDTH = 20
 
 
@@ -68,12 +69,26 @@ def constant(features: Array) -> Array:
     return np.linalg.lstsq(features, np.ones(len(features)))[0]
 
 
-def redrawn(problem: Problem, world: World, count: int, seed: int) -> Resamples:
+def step_resamples(problem: Problem, world: World | None, count: int, seed: int) -> Resamples:
+    """Labels redrawn from `world`, or else pairs. A curve on many rows rehearses on a subsample."""
+    used = np.flatnonzero(problem.weights)
+    most = len(used) if is_single_cutoff(problem) else max(_MOST_CURVE_ROWS, 100 * problem.d)
+    rows = used if len(used) <= most else np.random.default_rng(seed).choice(used, most, False)
+    some = take(problem, rows)
+    if world is None:
+        drawn = _pairs(some, minimise(some, seed).theta, count, seed)
+    else:
+        drawn = _redrawn(some, replace(world, chances=world.chances[rows]), count, seed)
+    # Where the chance is smooth, the η that covers falls as n^(−1/3).
+    return replace(drawn, boost=(len(used) / len(rows)) ** (1 / 3))
+
+
+def _redrawn(problem: Problem, world: World, count: int, seed: int) -> Resamples:
     """The same scores with labels drawn from `world`. The pool holds each row under both labels."""
     single, sizes = observations(problem)
     kinds, rows = _alike(single, world.theta, by_label=False)
     trials = np.bincount(kinds, sizes).astype(int)
-    chances = np.bincount(kinds, sizes * world.chances[problem.weights > 0]) / trials
+    chances = np.bincount(kinds, sizes * world.chances) / trials
     rng = np.random.default_rng(seed)
     counts = np.empty((count, 2, rows.n), np.min_scalar_type(trials.max()))
     for negatives, positives in counts:
@@ -83,7 +98,7 @@ def redrawn(problem: Problem, world: World, count: int, seed: int) -> Resamples:
     return Resamples(pool, counts.reshape(count, -1), world.theta)
 
 
-def cutoff_pairs(problem: Problem, reference: Array, count: int, seed: int) -> Resamples:
+def _pairs(problem: Problem, reference: Array, count: int, seed: int) -> Resamples:
     """The pair bootstrap, with rows that are alike counted together."""
     single, sizes = observations(problem)
     kinds, rows = _alike(single, reference, by_label=True)

@@ -125,13 +125,12 @@ class Calibrator:
         )
         _check_options(problem, prior, seed, bootstrap, method)
         sets = CredibleSets(level, targets, _checked_band(problem, band, targets))
-        self._step = problem.loss.shape is Shape.STEP
-        if self._step and bootstrap != "pairs":
-            world = world or cutoffs.smoothed_world(problem)
-            drawn = cutoffs.redrawn(problem, world, count, seed)
+        if problem.loss.shape is Shape.STEP:
+            if bootstrap != "pairs":
+                world = world or cutoffs.smoothed_world(problem)
+            drawn = cutoffs.step_resamples(problem, world, count, seed)
         else:
-            resampler = cutoffs.cutoff_pairs if self._step else pairs
-            drawn = resampler(problem, minimise(problem, seed).theta, count, seed)
+            drawn = pairs(problem, _estimate(problem, seed), count, seed)
         self.world = world
         start, highest, limit = _start(problem, drawn)
         self._posteriors = ResamplePosteriors(problem, prior, drawn, sets, start, limit, seed)
@@ -145,7 +144,8 @@ class Calibrator:
         drawn = self._posteriors.resamples
         # Dealing rows into groups leaves the spread of the resamples uncertain in itself.
         grouping = 2 / drawn.groups if drawn.groups < drawn.pool.n else 0.0
-        error = 0.0 if found is None else eta * sqrt(curve.relative_error() ** 2 + grouping)
+        crossed = found is not None and found < curve.etas[-1]
+        error = crossed * eta * sqrt(curve.relative_error() ** 2 + grouping)
         steps = self._posteriors.methods
         method = steps[min(steps, key=lambda k: abs(log2(self._posteriors.eta(k) / eta)))]
         reached = found is not None and (self.world is None or self.world.crosses)
@@ -177,12 +177,30 @@ class Calibrator:
             )
         if found == curve.etas[-1]:
             return (
-                f"Coverage stays at {level} or more however large η is, as it can with tied data, "
-                f"so the search stopped at {found:.3g}."
+                f"Coverage is still {level} or more at η = {found:.3g}, where the search stops: "
+                "nearly every resample gives the same estimate, as can happen with tied data."
             )
         lost = len(self._posteriors.resamples) - curve.resamples
         aside = f", leaving aside {lost} that had no posterior" if lost else ""
         return f"The largest η at which {level} of {curve.resamples:,} {kind} are covered{aside}."
+
+
+def _estimate(problem: Problem, seed: int) -> Array:
+    """θ̂, which the resamples' sets should hold."""
+    fit, y = minimise(problem, seed), problem.y
+    if not fit.identified:
+        raise GibbsError(
+            "These data do not fix the estimate, as happens with separable classes or dependent "
+            "features, so η cannot be calibrated: use fewer features or more data, or fix η."
+        )
+    if problem.loss.response is Response.NUMBER:
+        rounding = np.mean(problem.loss.values(y, y + 1e-12 * np.abs(y).max()))
+        if problem.risk(fit.theta) <= rounding:
+            raise GibbsError(
+                "The fit passes through every point, so resampling cannot show how uncertain it "
+                "is: use more data or fewer features, or set η by hand."
+            )
+    return fit.theta
 
 
 def _start(problem: Problem, drawn: Resamples) -> tuple[float, int, Asymptotics | None]:
@@ -192,25 +210,14 @@ def _start(problem: Problem, drawn: Resamples) -> tuple[float, int, Asymptotics 
         # A cut-off's η falls as n^(−1/3) where the chance is smooth.
         highest = 2 + ceil(log2(n) / 3)
         return _DECISIVE_RATE * n / weight / 2**highest, highest, None
-    risk = float(problem.risk(drawn.reference))
-    if problem.loss.response is Response.NUMBER and risk <= _rounding_risk(problem):
-        raise GibbsError(
-            "The fit passes through every point, so resampling cannot show how uncertain it is: "
-            "use more data or fewer features, or set η by hand."
-        )
     try:
         limit = asymptotics(problem, drawn.reference)
         if 0 < (start := float(limit.matching_rates.min())) < np.inf:
             return start, HIGHEST, limit
     except GibbsError:
         pass
+    risk = float(problem.risk(drawn.reference))
     return n / weight / (abs(risk) if risk > 1e-9 else 1.0), HIGHEST, None
-
-
-def _rounding_risk(problem: Problem) -> float:
-    """The risk of a fit that is exact but for rounding."""
-    y = problem.y
-    return float(np.mean(problem.loss.values(y, y + 1e-12 * np.abs(y).max())))
 
 
 def _checked_count(resamples: int | None, level: float, usual: int) -> int:

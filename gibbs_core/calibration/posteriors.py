@@ -24,8 +24,6 @@ EXACT, PARTICLES, SHIFTS, CHAINS = (
 
 #: With this many rows for each parameter, a resample moves the posterior without reshaping it.
 ROWS_TO_SHIFT = 100
-#: A step loss is rough, so its weights collapse sooner than a convex loss's.
-_MOST_STEP_DIMENSIONS = 3
 
 
 class ResamplePosteriors:
@@ -54,7 +52,8 @@ class ResamplePosteriors:
 
     def shared(self, k: int) -> Work[Array | None]:
         """Strains from one set of points for all resamples, or None if its weights collapse."""
-        if self.problem.d > (_MOST_STEP_DIMENSIONS if self._step else particles.MOST_DIMENSIONS):
+        # Under a step loss each resample has peaks of its own, which shared points would miss.
+        if (self._step and not self._exact) or self.problem.d > particles.MOST_DIMENSIONS:
             return None
         anchor = 0 if self._exact else 3 * round(k / 3)
         self._clouds = {key: cloud for key, cloud in self._clouds.items() if key[0] == anchor}
@@ -84,9 +83,18 @@ class ResamplePosteriors:
         shifts = yield from chains.mean_shifts(self.resamples, draws, self.eta(k))
         return self.sets.strains(draws, self.resamples.reference - shifts)
 
-    def chained(self, k: int) -> Work[Array]:
-        self.methods[k] = CHAINS
-        return chains.chain_strains(self.resamples, self.prior, self.eta(k), self.sets, self._seed)
+    def chained(self, k: int) -> Work[dict[int, Array]]:
+        """Strains from chains on each resample: at k, and wherever else they come for free."""
+        resamples, prior, sets, seed = self.resamples, self.prior, self.sets, self._seed
+        if not self._step or self._exact:
+            self.methods[k] = CHAINS
+            return {k: (yield from chains.chain_strains(resamples, prior, self.eta(k), sets, seed))}
+        top = 4 * (k // 4) + 3
+        steps = range(top, top - 5, -1)
+        self.methods = dict.fromkeys(steps, CHAINS) | self.methods
+        etas = np.array([self.eta(step) for step in steps])
+        strains = yield from chains.tempered_strains(resamples, prior, etas, sets, seed)
+        return dict(zip(steps, strains, strict=True))
 
     def _cloud(self, anchor: int, attempt: int) -> Work[Cloud | None]:
         """Placed by the normal limit, then by a pilot chain, then by where the last one pointed."""

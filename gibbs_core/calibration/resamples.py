@@ -1,6 +1,6 @@
 """Bootstrap resamples, held as counts on one pool of rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +26,8 @@ class Resamples:
     counts: NDArray[np.unsignedinteger]
     #: What a resample's credible set should hold: the truth of the world they are drawn from.
     reference: Array
+    #: What `problem` multiplies the loss by, when the pool is a subsample standing in for more.
+    boost: float = 1.0
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -35,12 +37,12 @@ class Resamples:
         return self.counts.shape[1]
 
     def first(self, count: int) -> "Resamples":
-        return Resamples(self.pool, self.counts[:count].copy(), self.reference)
+        return replace(self, counts=self.counts[:count].copy())
 
     def problem(self, index: int) -> Problem:
         counts = np.resize(self.counts[index], self.pool.n)
         rows = np.flatnonzero(counts)
-        return take(self.pool, rows, weights=self.pool.weights[rows] * counts[rows])
+        return take(self.pool, rows, weights=self.pool.weights[rows] * counts[rows] * self.boost)
 
     def totals(self, thetas: Array, eta: float) -> Work[NDArray[np.float32]]:
         """(resamples, m): η × each resample's total loss at `thetas`, less a constant per row.

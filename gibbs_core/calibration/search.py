@@ -11,6 +11,7 @@ from gibbs_core.calibration.posteriors import CHAINS, ResamplePosteriors
 from gibbs_core.calibration.sets import Target
 from gibbs_core.calibration.work import Work, portion
 from gibbs_core.errors import GibbsError
+from gibbs_core.propriety import support
 
 #: The fewest and most doublings of the start.
 LOWEST, HIGHEST = -18, 6
@@ -74,14 +75,16 @@ class Search:
                 raise GibbsError('The particles\' weights collapse here: use method="auto".')
             if self._may_thin:
                 posteriors.resamples = posteriors.resamples.first(FEWER_RESAMPLES)
-            strains = yield from posteriors.chained(k)
+            self._strains = (yield from posteriors.chained(k)) | self._strains
         if strains is not None:
             self._strains[k] = strains
-        return strains is not None
+        return k in self._strains
 
     def _next(self, targets: tuple[Target, ...]) -> int | None:
         if not self._strains:
             return 0
+        if self._ruled_out(targets):
+            return None
         curve = self.curve().only(targets)
         # Beyond the level itself, the ends of its error band are worth placing if that is cheap.
         margin = 0 if CHAINS in self.posteriors.methods.values() else curve.error(curve.level)
@@ -92,6 +95,12 @@ class Search:
         for share in (curve.level - margin, curve.level + margin):
             wanted = self._next_for(curve, share) if wanted is None else wanted
         return wanted
+
+    def _ruled_out(self, targets: tuple[Target, ...]) -> bool:
+        """Whether an interval would have to reach the end of the posterior's support."""
+        low, high = support(self.posteriors.problem, self.posteriors.prior)
+        reference = self.posteriors.resamples.reference
+        return any(not low < reference[j] < high for j in targets if isinstance(j, int))
 
     def _next_for(self, curve: CoverageCurve, share: float) -> int | None:
         steps = sorted(self._strains)

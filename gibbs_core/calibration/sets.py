@@ -54,7 +54,7 @@ class CredibleSets:
 
 def thinned_band(features: Array) -> Array:
     """Enough of a curve's points to show every bend that its coefficients allow."""
-    rows = np.linspace(0, len(features) - 1, 4 * features.shape[1] + 8)
+    rows = np.linspace(0, len(features) - 1, max(48, 4 * features.shape[1]))
     return features[np.unique(rows.round().astype(int))]
 
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gibbs_core.arrays import Array
-from gibbs_core.bases import Design
 from gibbs_core.calibration.curve import share_error
 from gibbs_core.calibration.work import Work, finish
 from gibbs_core.errors import GibbsError
@@ -57,13 +56,6 @@ def quantities(experiment: Experiment, names: tuple[str, ...]) -> tuple[str, ...
     if experiment.basis.is_curve:
         return BAND, POINTWISE, MIDDLE
     return names if len(names) == 1 else (*names, JOINT)
-
-
-def curve_points(design: Design) -> Array:
-    """An even grid over the covariates, where a band must hold the curve."""
-    count = len(design.domain)
-    axes = [np.linspace(low, high, 61 if count == 1 else 9) for low, high in design.domain]
-    return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, count)
 
 
 def judge(draws: Array, target: Array, level: float, features: Array | None = None) -> np.ndarray:
@@ -137,7 +129,10 @@ class Trial:
             assert truth.theta is not None
             return question, truth.theta
         design = experiment.design(data)
-        points = curve_points(design)
-        features = design(points)
-        target = truth.curve(points) if truth.theta is None else features @ truth.theta
+        features = design.band_features()
+        target = (
+            truth.curve(design.grid(len(features)))
+            if truth.theta is None
+            else features @ truth.theta
+        )
         return question._replace(curve_features=features), target

@@ -13,8 +13,8 @@ from gibbs_core.rates import Gpc, Question
 from gibbs_core.sampling import sample
 from gibbs_core.studies.coverage import judge
 
-#: The curve reaches this factor either side of the calibrated η.
-SPAN = 16
+#: The curve reaches this factor above the calibrated η, and half of it below.
+SPAN = 8
 SHOWN_RESAMPLES = 40
 
 
@@ -40,9 +40,9 @@ def survey(question: Question, rate: Gpc) -> Work[Survey]:
     targets = wanted if band is not None or problem.d == 1 else (*range(problem.d), "joint")
     calibrator = Calibrator(problem, prior, level, None, seed, targets, band, rate.bootstrap)
     calibration = yield from portion(calibrator.solve(wanted), 0, 0.7)
-    span = SPAN if problem.d <= 2 else SPAN / 4
+    span = SPAN if problem.d <= 2 else SPAN / 2
     search = calibrator.search
-    yield from portion(search.extend(calibration.eta / span, calibration.eta * span), 0.7, 1)
+    yield from portion(search.extend(2 * calibration.eta / span, calibration.eta * span), 0.7, 1)
     shown = search.posteriors.resamples.first(SHOWN_RESAMPLES)
     return Survey(calibration, search.curve(), shown, calibrator.world is not None)
 

@@ -1,0 +1,18 @@
+"""What `gibbs-lab reproduce` can rerun, by name."""
+
+from gibbs_core.studies.reproductions import checks, papers
+from gibbs_core.studies.reproductions.findings import Reproduction
+
+PAPERS = {
+    "median": Reproduction("Median regression with GPC", 400, papers.median),
+    "regions": Reproduction("Credible regions against the bootstrap's", 100, papers.regions),
+    "hinge": Reproduction("Hinge loss with GPC for the slope", 400, papers.hinge),
+    "mcid-curve": Reproduction("MCID curve: hold-out error", 250, papers.mcid_curve),
+    "mcid-surface": Reproduction("MCID surface: hold-out error", 100, papers.mcid_surface),
+    "formulas": Reproduction("Formulas that we read differently", 400, papers.formulas),
+}
+CHECKS = {
+    "coverage": Reproduction("Coverage of 95% intervals, worst coordinate", 1000, checks.coverage),
+    "cutoff": Reproduction("Coverage of 95% intervals for one MCID cut-off", 1000, checks.cutoff),
+    "band": Reproduction("Coverage of 95% simultaneous bands", 200, checks.band),
+}

@@ -40,6 +40,15 @@ _OPTIONS: dict[str, Any] = {
 }
 
 compiled = numba.njit(**_OPTIONS)
+inlined = numba.njit(**_OPTIONS, forceinline=True)
+
+
+#: Rows are padded to a multiple of this, so that vector loops have no remainder.
+LANES = 32
+
+
+def padded(rows: int) -> int:
+    return -(-rows // LANES) * LANES
 
 
 def aligned(*shape: int) -> Array:
@@ -69,6 +78,34 @@ def _lower_borrowed(context: Any, builder: Any, signature: Any, arguments: Any) 
     return builder.insert_value(arguments[0], owner.type(None), 0)
 
 
+@inlined
+def advance(u: Array, step: float, slope: Array) -> None:
+    for i in range(len(u)):
+        u[i] += step * slope[i]
+
+
+@inlined
+def predict(u: Array, offset: Array, theta: Array, columns: Array, top: int) -> None:
+    """Fill `u` with offset + theta @ columns, from row `top`. At these sizes it outruns BLAS."""
+    base, first = offset[top:], columns[0, top:]
+    weight = theta[0]
+    for i in range(len(u)):
+        u[i] = base[i] + weight * first[i]
+    j = 1
+    while j + 3 <= len(theta):
+        a, b, c = columns[j, top:], columns[j + 1, top:], columns[j + 2, top:]
+        at, bt, ct = theta[j], theta[j + 1], theta[j + 2]
+        for i in range(len(u)):
+            u[i] += at * a[i] + bt * b[i] + ct * c[i]
+        j += 3
+    for rest in range(j, len(theta)):
+        advance(u, theta[rest], columns[rest, top:])
+
+
+def is_compiled(kernel: Callable[..., float]) -> bool:
+    return numba.extending.is_jitted(kernel)
+
+
 class KernelLoop:
     """A function that takes kernels as arguments, compiled for `argument_types` on first use.
 
@@ -88,7 +125,7 @@ class KernelLoop:
         return loop.get_overload(self._argument_types)
 
     def __call__(self, *arguments: Any) -> Any:
-        if all(numba.extending.is_jitted(each) for each in arguments if callable(each)):
+        if all(is_compiled(each) for each in arguments if callable(each)):
             return self._compiled(*arguments)
         return self._function(*arguments)
 

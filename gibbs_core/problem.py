@@ -18,15 +18,17 @@ from gibbs_core.kernels import (
     LossKernel,
     aligned,
     borrowed,
+    is_compiled,
     kernel_loop,
+    padded,
+    predict,
 )
 from gibbs_core.losses.base import Loss, Shape, Terms
 
-#: Predictions are formed a tile at a time, small enough to stay in the processor's cache.
+#: The data are read a tile at a time, small enough to stay in the processor's cache.
 _TILE_ROWS = 512
-_TILE_THETAS = 8
-#: Rows are padded to a multiple of this, so that vector loops have no remainder.
-_LANES = 32
+#: The most losses that an uncompiled loss is asked for at once.
+_MOST_VALUES = 16_384
 
 
 class Packed(NamedTuple):
@@ -49,19 +51,23 @@ def _total_losses(
     thetas: Array,
     scratch: Array,
 ) -> Array:
-    y, offset, weights = borrowed(y), borrowed(offset), borrowed(weights)
+    y, columns, offset, weights = (
+        borrowed(y),
+        borrowed(columns),
+        borrowed(offset),
+        borrowed(weights),
+    )
+    thetas, scratch = borrowed(thetas), borrowed(scratch)
     totals = np.zeros(len(thetas))
-    for top in range(0, len(y), _TILE_ROWS):
-        rows = slice(top, top + _TILE_ROWS)
-        tile = np.ascontiguousarray(columns[:, rows])
-        fitted = borrowed(scratch)[: _TILE_THETAS * tile.shape[1]].reshape(_TILE_THETAS, -1)
-        for first in range(0, len(thetas), _TILE_THETAS):
-            some = thetas[first : first + _TILE_THETAS]
-            np.dot(some, tile, fitted[: len(some)])
-            for k in range(len(some)):
-                totals[first + k] += kernel(
-                    y[rows], offset[rows], fitted[k], weights[rows], 1.0, parameter
-                )
+    for top in range(0, len(y), len(scratch)):
+        rows = slice(top, top + len(scratch))
+        tile_y, tile_weights, last = y[rows], weights[rows], columns[-1, rows]
+        u = scratch[: len(tile_y)] if len(columns) > 1 else offset[rows]
+        for k in range(len(thetas)):
+            # The kernel itself adds the last column.
+            if len(columns) > 1:
+                predict(u, offset, thetas[k, :-1], columns, top)
+            totals[k] += kernel(tile_y, u, last, tile_weights, thetas[k, -1], parameter)
     return totals
 
 
@@ -138,8 +144,8 @@ class Problem:
     @cached_property
     def packed(self) -> Packed:
         y, design, offset, weights = self.compact_terms
-        n, padded = len(y), -(-len(y) // _LANES) * _LANES
-        table = aligned(self.d + 3, padded)
+        n = len(y)
+        table = aligned(self.d + 3, padded(n))
         table[0, :n], table[1, :n], table[2, :n], table[3:, :n] = y, offset, weights, design.T
         table[:, n:] = table[:, :1]
         table[2, n:] = 0
@@ -163,8 +169,15 @@ class Problem:
         if points.shape[-1:] != (self.d,):
             raise GibbsError(f"θ has shape {points.shape}, but there are {self.d} features.")
         rows = np.ascontiguousarray(points.reshape(-1, self.d))
-        scratch = aligned(_TILE_THETAS * _TILE_ROWS)
-        totals = _total_losses(*self.loss.kernel(), *self.packed, rows, scratch)
+        kernel, parameter = self.loss.kernel()
+        if is_compiled(kernel):
+            totals = _total_losses(kernel, parameter, *self.packed, rows, aligned(_TILE_ROWS))
+        else:
+            y, design, offset, weights = self.compact_terms
+            parts = np.array_split(rows, 1 + min(len(rows), len(rows) * len(y) // _MOST_VALUES))
+            totals = np.hstack(
+                [self.loss.values(y, offset + p @ design.T) @ weights for p in parts]
+            )
         return totals.reshape(points.shape[:-1])[()]
 
     def risk(self, thetas: ArrayLike) -> Array:

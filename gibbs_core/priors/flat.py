@@ -29,7 +29,8 @@ class Level(Prior):
         return _constant, np.zeros(0)
 
     def log_mass(self, low: Array, high: Array) -> Array:
-        return np.log(high - low) + self.log_density(low[..., None])
+        with np.errstate(divide="ignore"):
+            return np.log(high - low) + self.log_density(low[..., None])
 
     def between(self, low: Array, high: Array, share: Array) -> Array:
         return low + share * (high - low)

@@ -3,12 +3,14 @@
 η rises as fast as the population can follow. The stages on the way become a tempering ladder.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from gibbs_core.arrays import Array
-from gibbs_core.sampling.bell import Bell, inverse, upper_triangle
+from gibbs_core.priors.peaked import Normal
+from gibbs_core.sampling.bell import Bell
 from gibbs_core.sampling.locate import least_squares
 from gibbs_core.sampling.target import CHAINS, Target
 from gibbs_core.sampling.walkers import FIRST_SCALE, Ladder, Rung
@@ -16,6 +18,7 @@ from gibbs_core.sampling.walkers import FIRST_SCALE, Ladder, Rung
 #: The effective share of the population that survives each rise in η.
 _SURVIVING = 0.4
 _SWEEPS_A_STAGE = 4
+_SETTLING_ROUNDS = 6
 _MOST_STAGES = 150
 _MOST_RUNGS = 16
 #: Chains mix freely where their steps are this many of the posterior's standard deviations.
@@ -29,29 +32,29 @@ class Stage(NamedTuple):
 
 def anneal(target: Target, rng: np.random.Generator) -> tuple[Ladder, Array]:
     """A ladder, and the (chains, rungs, d) points to start it from."""
+    stages = _lowest_stages(_cool(target, rng))
+    rivals = _from_a_wider_prior(target, stages[0], rng)
+    if rivals and _log_mass(target, rivals[0]) > _log_mass(target, stages[0]):
+        stages = rivals
+    starts = [rng.choice(stage.population, CHAINS, replace=False) for stage in stages]
+    return Ladder(target, [stage.rung for stage in stages]), np.stack(starts, axis=1)
+
+
+def _cool(target: Target, rng: np.random.Generator) -> list[Stage]:
     d = target.d
     median, width = target.prior_extent
     rung = Rung(0.0, Bell(np.full(d, median), width * np.eye(d)), np.full(d, FIRST_SCALE))
-    stages = _cool(target, Stage(rung, target.prior_quantile(rng.random((96 + 10 * d, d)))), rng)
-    rival = _beside_the_data(target, stages[-1], rng)
-    chosen = [rival] if rival else _lowest_stages(stages)
-    starts = [stage.population[rng.permutation(len(stage.population))[:CHAINS]] for stage in chosen]
-    return Ladder(target, [stage.rung for stage in chosen]), np.stack(starts, axis=1)
-
-
-def _cool(target: Target, stage: Stage, rng: np.random.Generator) -> list[Stage]:
-    stages = [stage]
-    while stage.rung.eta < target.eta:
-        rung, population = stage
+    stages = [Stage(rung, target.prior_quantile(rng.random((96 + 10 * d, d))))]
+    while stages[-1].rung.eta < target.eta:
+        rung, population = stages[-1]
         excess = target.problem.total_loss(population)
         excess -= excess.min()
         remaining = target.eta - rung.eta
         rise = _largest_rise(excess, remaining) if len(stages) < _MOST_STAGES else remaining
         ends = np.cumsum(np.exp(-rise * excess))
         marks = (np.arange(len(ends)) + rng.random()) / len(ends) * ends[-1]
-        rung = Rung(target.eta if rise == remaining else rung.eta + rise, rung.bell, rung.scales)
-        stage = _moved(target, Stage(rung, population[np.searchsorted(ends, marks)]), rng)
-        stages.append(stage)
+        rung = replace(rung, eta=target.eta if rise == remaining else rung.eta + rise)
+        stages.append(_moved(target, Stage(rung, population[np.searchsorted(ends, marks)]), rng))
     return stages
 
 
@@ -84,24 +87,21 @@ def _lowest_stages(stages: list[Stage]) -> list[Stage]:
     return chosen
 
 
-def _beside_the_data(target: Target, reached: Stage, rng: np.random.Generator) -> Stage | None:
-    """A population started in the middle of the scores, if it holds more mass than `reached`.
+def _from_a_wider_prior(target: Target, reached: Stage, rng: np.random.Generator) -> list[Stage]:
+    """Stages that began under a prior wide enough to cover the scores, if the real one is not.
 
     Far from the data a step loss is flat, so nothing leads there from a prior that is far off.
     """
-    design = target.problem.compact_terms.design
-    centre, misfit = least_squares(target, np.zeros(len(design)))
-    if target.log_density(centre) < np.median(target.log_density(reached.population)):
-        return None
-    rows = np.vstack([design / misfit, np.eye(target.d) / target.prior_extent[1]])
-    bell = Bell(centre, inverse(upper_triangle(rows)))
-    population = bell.place(rng.standard_normal(reached.population.shape))
-    rung = Rung(target.eta, bell, np.full(target.d, FIRST_SCALE))
-    stage = Stage(rung, np.clip(population, target.low, target.high))
-    for _ in range(10):
-        stage = _moved(target, stage, rng)
-    # A margin, because both figures are rough and only `reached` comes with a ladder.
-    return stage if _log_mass(target, stage) > _log_mass(target, reached) + 3 else None
+    centre, _ = least_squares(target, np.zeros(len(target.problem.compact_terms.y)))
+    median, width = target.prior_extent
+    distance = np.abs(centre - median).max()
+    missed = target.log_density(centre) > np.median(target.log_density(reached.population))
+    if not (distance > 3 * width or (missed and distance > width)):
+        return []
+    stages = _lowest_stages(_cool(replace(target, prior=Normal(median, distance)), rng))
+    for _ in range(_SETTLING_ROUNDS):
+        stages = [_moved(target, stage, rng) for stage in stages]
+    return stages
 
 
 def _log_mass(target: Target, stage: Stage) -> float:

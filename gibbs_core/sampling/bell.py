@@ -29,7 +29,7 @@ class Bell(NamedTuple):
         return float(np.log(self.root.diagonal()).sum())
 
     def place(self, z: Array) -> Array:
-        return self.centre + z @ self.root.T
+        return (self.root @ z.T).T + self.centre
 
     def standardise(self, thetas: Array) -> Array:
         return (thetas - self.centre) @ inverse(self.root).T

@@ -1,6 +1,7 @@
 """Tunes a ladder of walkers, then runs it with enough sweeps between the draws that are kept."""
 
 from collections.abc import Generator, Iterator
+from itertools import count
 from math import ceil
 
 import numpy as np
@@ -12,6 +13,8 @@ from gibbs_core.sampling.target import CHAINS, Target
 from gibbs_core.sampling.walkers import FIRST_SCALE, Ladder, Rung
 
 _PILOT_LENGTH = 200
+_PILOT_EFFECTIVE = 80
+_LONGEST_CHECK = 10_000
 #: Work is counted in rows read, never in seconds, so that a seed repeats on any machine.
 #: The first is the most for one draw that is kept, the second for one frame of a stream.
 _DRAW_WORK = 2e6
@@ -34,43 +37,49 @@ def run_chains(
     ladder: Ladder, thetas: Array, rng: np.random.Generator, length: int
 ) -> Iterator[Posterior]:
     """Yield the chains so far. The first few are glimpses of the warm-up."""
-    ladder, thetas, thin = yield from _warm_up(ladder, thetas, rng, length)
-    out = np.empty((CHAINS, length, ladder.target.d))
-    stride = int(np.clip(_FRAME_WORK / (CHAINS * thin * ladder.sweep_work), 2, 4096))
-    for first in range(0, length, stride):
-        last = min(first + stride, length)
-        path, _ = ladder.walk(thetas, rng, last - first, thin)
-        out[:, first:last], thetas = path[:, :, 0], path[:, -1]
-        yield _posterior(ladder, out[:, :last])
+    wanted_share = float(np.clip(125 / length, 1 / 8, 1 / 4))
+    most_thin = max(1, int(_DRAW_WORK / ladder.sweep_work))
+    ladder, thetas, sweeps = yield from _warm_up(ladder, thetas, rng, most_thin)
+    thin = min(most_thin, ceil(sweeps * wanted_share))
+    while True:
+        out = np.empty((CHAINS, length, ladder.target.d))
+        stride = int(np.clip(_FRAME_WORK / (CHAINS * thin * ladder.sweep_work), 2, 4096))
+        for first in range(0, length, stride):
+            last = min(first + stride, length)
+            path, _ = ladder.walk(thetas, rng, last - first, thin)
+            out[:, first:last], thetas = path[:, :, 0], path[:, -1]
+            yield _posterior(ladder, out[:, :last])
+        # A short pilot can miss a slow part of the posterior. This run then counts as warm-up.
+        rhat, effective = quick_diagnostics(out[:, -_LONGEST_CHECK:])
+        enough = CHAINS * min(length, _LONGEST_CHECK) * wanted_share / 2
+        if thin == most_thin or length < _PILOT_LENGTH or (rhat < 1.035 and effective > enough):
+            return
+        thin = min(most_thin, ceil(thin * np.clip(2 * enough / effective, 2, 10)))
 
 
 def _warm_up(
-    ladder: Ladder, thetas: Array, rng: np.random.Generator, length: int
-) -> Generator[Posterior, None, tuple[Ladder, Array, int]]:
-    """Pilot runs, each longer than the last, until one mixes. Returns the thinning it needed."""
-    wanted_share = float(np.clip(125 / length, 1 / 8, 1 / 4))
-    most_thin = max(1, int(_DRAW_WORK / ladder.sweep_work))
+    ladder: Ladder, thetas: Array, rng: np.random.Generator, most_thin: int
+) -> Generator[Posterior, None, tuple[Ladder, Array, float]]:
+    """Ever longer pilot runs, until one mixes. Also gives the sweeps for one effective draw."""
     thin, steps = 1, _PILOT_LENGTH // 4
-    for pilot in range(30):
+    for pilot in count():
         path, acceptance = ladder.walk(thetas, rng, steps, thin)
         thetas = path[:, -1]
         rhat, effective = quick_diagnostics(path[:, :, 0])
+        visited = path.reshape(-1, *path.shape[2:])
         rungs = [
-            rung.retuned(acceptance[k]).refitted(
-                path[:, :, k].reshape(-1, path.shape[-1]), effective
-            )
+            rung.retuned(acceptance[k]).refitted(visited[:, k], effective)
             for k, rung in enumerate(ladder.rungs)
         ]
         ladder = Ladder(ladder.target, rungs)
-        yield _posterior(ladder, path[:, -min(steps, 20 + pilot) :, 0])
-        needed = thin * wanted_share * CHAINS * steps / effective
+        yield _posterior(ladder, path[:, -(20 + pilot) :, 0])
         if steps < _PILOT_LENGTH:
             steps = _PILOT_LENGTH
-        elif (effective > 80 and rhat < 1.07) or thin >= most_thin:
+        elif (effective > _PILOT_EFFECTIVE and rhat < 1.07) or thin == most_thin:
             break
         else:
-            thin = min(most_thin, max(thin + 1, min(3 * thin, ceil(needed))))
-    return ladder, thetas, int(np.clip(ceil(needed), 1, most_thin))
+            thin = min(most_thin, ceil(thin * np.clip(1.5 * _PILOT_EFFECTIVE / effective, 1.5, 3)))
+    return ladder, thetas, thin * CHAINS * steps / effective
 
 
 def _posterior(ladder: Ladder, draws: Array) -> Posterior:

@@ -20,8 +20,8 @@ METHOD = "independence Metropolis with a fitted Student-t proposal"
 
 #: Efficiency is the importance weights' effective share. Below this, chains that walk do better.
 _LEAST_EFFICIENCY = 0.25
-#: Chains that walk cannot cross between peaks, so there the proposals are thinned instead.
-_MOST_THINNING = 25
+#: Chains that walk cannot cross between peaks, so there a poorer proposal is still the better way.
+_LEAST_BETWEEN_PEAKS = 0.01
 _BURN_IN = 20
 _LARGEST_BATCH = 8192
 #: Rows times proposals in one batch, which bounds the time between two frames of a stream.
@@ -38,10 +38,13 @@ class Proposal:
 
     def draw(self, rng: np.random.Generator, count: int) -> tuple[Array, Array]:
         """Points, and the log density at each."""
-        z, squared_radii = _student_draws(rng, count, len(self.bells[0].centre), self.df)
+        # One row for each coordinate, because NumPy is slow along a short last axis.
+        rows = rng.standard_normal((len(self.bells[0].centre), count))
+        rows *= np.sqrt(self.df / rng.chisquare(self.df, count))
+        z = rows.T
         if len(self.bells) == 1:
             (bell,) = self.bells
-            return bell.place(z), self._log_student(bell, squared_radii)
+            return bell.place(z), self._log_student(bell, np.square(rows).sum(axis=0))
         picks = np.searchsorted(np.cumsum(self.shares)[:-1], rng.random(count))
         for k, bell in enumerate(self.bells):
             z[picks == k] = bell.place(z[picks == k])
@@ -59,17 +62,6 @@ class Proposal:
         d, df = len(bell.centre), self.df
         constant = lgamma((df + d) / 2) - lgamma(df / 2) + df / 2 * log(df) - d / 2 * log(pi)
         return constant - bell.log_volume - (df + d) / 2 * np.log(df + squared_radii)
-
-
-@compiled
-def _student_draws(rng: np.random.Generator, count: int, d: int, df: float) -> tuple[Array, Array]:
-    z, squared_radii = np.empty((count, d)), np.zeros(count)
-    for i in range(count):
-        stretch = np.sqrt(df / 2 / rng.standard_gamma(df / 2))
-        for j in range(d):
-            z[i, j] = stretch * rng.standard_normal()
-            squared_radii[i] += z[i, j] ** 2
-    return z, squared_radii
 
 
 def fit_proposal(
@@ -109,24 +101,22 @@ def _refined(bell: Bell, thetas: Array, weights: Array) -> Bell:
 
 
 @compiled
-def _accept(
-    proposals: Array, log_weights: Array, rng: np.random.Generator, states: Array, thin: int
-) -> Array:
-    """Run each chain through its share of `proposals`. A state is θ, then its log weight."""
-    d = proposals.shape[1]
-    steps = len(proposals) // len(states) // thin
+def _accept(proposals: Array, log_weights: Array, slack: Array, states: Array, thin: int) -> Array:
+    """Run each chain through its share of the (d, m) `proposals`. A state is θ, then its log weight."""
+    d = len(proposals)
+    steps = len(slack) // len(states) // thin
     out = np.empty((len(states), steps, d))
     i = 0
     for chain in range(len(states)):
         held, held_weight = -1, states[chain, d]
         for step in range(steps):
             for _ in range(thin):
-                taken = log_weights[i] + rng.standard_exponential() > held_weight
+                taken = log_weights[i] + slack[i] > held_weight
                 held = i if taken else held
                 held_weight = log_weights[i] if taken else held_weight
                 i += 1
             for j in range(d):
-                out[chain, step, j] = proposals[held, j] if held >= 0 else states[chain, j]
+                out[chain, step, j] = proposals[j, held] if held >= 0 else states[chain, j]
         for j in range(d):
             states[chain, j] = out[chain, -1, j]
         states[chain, d] = held_weight
@@ -137,11 +127,10 @@ def run_independence(
     target: Target, proposal: Proposal, efficiency: float, rng: np.random.Generator, length: int
 ) -> Generator[Posterior, None, bool]:
     """Yield the chains so far. Return False as soon as the proposal proves too poor."""
-    most_thinning = _MOST_THINNING if len(proposal.bells) > 1 else 1
-    least = _LEAST_EFFICIENCY / most_thinning
-    if efficiency < least:
+    least = _LEAST_EFFICIENCY if len(proposal.bells) == 1 else _LEAST_BETWEEN_PEAKS
+    if not efficiency >= least:
         return False
-    thin = min(most_thinning, ceil(0.6 / efficiency))
+    thin = ceil(0.55 / efficiency)
     batch = min(_LARGEST_BATCH, _BATCH_WORK / len(target.problem.compact_terms.y))
     stride = max(_BURN_IN, int(batch) // (CHAINS * thin))
     out = np.empty((CHAINS, _BURN_IN + length, target.d))
@@ -151,12 +140,15 @@ def run_independence(
         last = min(first + stride, out.shape[1])
         thetas, log_proposal = proposal.draw(rng, CHAINS * thin * (last - first))
         log_weights = target.log_density(thetas) - log_proposal
-        out[:, first:last] = _accept(thetas, log_weights, rng, states, thin)
+        slack = rng.standard_exponential(len(thetas))
+        out[:, first:last] = _accept(thetas.T.copy(), log_weights, slack, states, thin)
         top = log_weights.max()
         weights = np.exp(log_weights - top)
         log_sum = np.logaddexp(log_sum, top + np.log(weights.sum()))
         log_squares = np.logaddexp(log_squares, 2 * top + np.log(weights @ weights))
-        if not 2 * log_sum - log_squares > log(least * CHAINS * thin * last):
-            return False
+        seen = np.exp(2 * log_sum - log_squares) / (CHAINS * thin * last)
+        if not seen * thin > _LEAST_EFFICIENCY:
+            # The fit looked better than it is, so start again with more thinning, or give up.
+            return (yield from run_independence(target, proposal, seen, rng, length))
         yield Posterior(out[:, _BURN_IN:last], target.eta, METHOD)
     return True

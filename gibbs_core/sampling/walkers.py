@@ -18,9 +18,11 @@ from gibbs_core.kernels import (
     VECTOR,
     LossKernel,
     PriorKernel,
+    advance,
     aligned,
     borrowed,
     kernel_loop,
+    predict,
 )
 from gibbs_core.sampling.bell import Bell
 from gibbs_core.sampling.target import Target
@@ -71,10 +73,8 @@ def _walk(
     for walker in range(walkers):
         # Swaps exchange entries of `holder`, which is cheaper than exchanging predictions.
         holder = np.arange(rungs)
-        np.dot(thetas[walker], columns, fitted)
         for rung in range(rungs):
-            for i in range(len(y)):
-                fitted[rung, i] += offset[i]
+            predict(fitted[rung], offset, thetas[walker, rung], columns, 0)
             losses[rung] = loss(y, fitted[rung], offset, weights, 0.0, loss_parameter)
         for sweep in range(steps * thin):
             for rung in range(rungs):
@@ -100,8 +100,7 @@ def _walk(
                         accepted[rung, line] += 1
                         for j in range(d):
                             theta[j] = trial[j]
-                        for i in range(len(u)):
-                            u[i] += step * slopes[rung, line, i]
+                        advance(u, step, slopes[rung, line])
             # Even and odd pairs take turns, so a state keeps travelling the same way.
             for rung in range(sweep % 2, rungs - 1, 2):
                 cold, hot = holder[rung], holder[rung + 1]

@@ -1,7 +1,7 @@
 """Other libraries' samplers on a Gibbs posterior. They need the `peers` extra.
 
 Each takes a workload and a pilot posterior, compiles what it needs, and returns a function that
-gives (chains, length, d) draws. Only that function is timed. Every peer starts inside the posterior.
+gives (chains, length, d) draws. Only that is timed. Every peer starts in the posterior.
 """
 
 import logging

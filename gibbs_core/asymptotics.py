@@ -73,10 +73,15 @@ def asymptotics(problem: Problem, theta: Array, truth: "Truth | None" = None) ->
         )
     n, weight = float(repeats(problem).sum()), float(problem.terms.weights.sum())
     if truth is not None:
-        if truth.hessian is None or truth.omega is None or not np.isfinite(truth.omega).all():
+        if truth.hessian is None or truth.omega is None:
             raise GibbsError(
-                "These data give this loss no finite curvature and gradient variance at the truth, "
-                "so there is no sandwich: choose a robust loss, or data with lighter tails."
+                "The true risk is flat, bent or infinite at its minimum, and no parabola fits it, "
+                "so there is no normal limit: choose another loss or other data."
+            )
+        if not np.isfinite(truth.omega).all():
+            raise GibbsError(
+                "On these data the loss's gradient has infinite variance, so there is no "
+                "sandwich: choose a loss that grows more slowly."
             )
         hessian, omega, origin = truth.hessian, truth.omega, "population values"
     else:

@@ -49,7 +49,7 @@ class Condition:
 
     #: Distances from the truth, rising, with 0 in the middle.
     offsets: Array
-    #: The largest η at which the moment is at most 1 at every offset. It may be 0 or infinite.
+    #: The largest η at which the moment is at most 1 over that range. It may be 0 or infinite.
     eta_bound: float
     failure: Failure | None = None
 
@@ -67,12 +67,13 @@ def condition(truth: Truth, j: int = 0) -> Condition:
     if np.isinf(exponential_moment(truth, j, offsets[[0, -1]], 1e-2 / risk)).any():
         return Condition(offsets, 0.0, Failure.TAILS)
     beside = offsets[[_POINTS_A_SIDE - 1, _POINTS_A_SIDE + 1]]
-    # Where the risk is flat or the loss is a step on a smooth risk, halving the distance from the
-    # truth halves the rate that works. Otherwise that rate settles to a constant.
-    nearest = bound(beside / 4)
-    if nearest <= 0.6 * bound(beside / 2) < np.inf:
+    # The rate that works beside the truth is extrapolated to distance 0. It vanishes there if the
+    # risk is flat, or if the loss is a step but the risk is smooth.
+    nearest, second = bound(beside / 4), bound(beside / 2)
+    limit = 2 * nearest - second if np.isfinite(second) else nearest
+    if limit <= nearest / 4 < np.inf:
         return Condition(offsets, 0.0, Failure.MARGIN)
-    return Condition(offsets, min(nearest, bound(offsets[offsets != 0])))
+    return Condition(offsets, min(limit, nearest, bound(offsets[offsets != 0])))
 
 
 def _reach(truth: Truth, j: int, risk: float) -> float:

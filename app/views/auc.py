@@ -66,9 +66,9 @@ class AucView(View):
         if (truth := true_value(analysis, 0)) is not None:
             facts["truth"] = truth
         cards: list[Card] = [
-            _scores(analysis, found, cutoffs),
             _curve(analysis, found, cutoffs, facts),
             _posterior(analysis, found, facts),
+            _scores(analysis, found, cutoffs),
         ]
         yield Frame(cards, facts)
 
@@ -85,7 +85,7 @@ def _scores(analysis: "Analysis", found: Roc, cutoffs: tuple[float, ...]) -> Fig
     layers = [Rule(Role.HIGHLIGHT, x=cutoff, label="cut-off") for cutoff in cutoffs]
     figure = data_figure(analysis, layers, sentence, key="scores", title="Two groups' scores")
     hint = f"Tap to place a cut-off. {figure.hint}".strip()
-    return replace(figure, hint=hint, on_tap=lambda score, _: _cut_at(score))
+    return replace(figure, hint=hint, on_tap=lambda score, _: _cut_at(score), wide=True)
 
 
 def _curve(
@@ -132,7 +132,7 @@ def _curve(
 
 def _posterior(analysis: "Analysis", found: Roc, facts: dict[str, float]) -> Figure:
     figure = update_figure(analysis, 0, factor=False)
-    figure = replace(figure, key="posterior", title="Posterior and DeLong's interval", wide=True)
+    figure = replace(figure, key="posterior", title="Posterior and DeLong's interval")
     try:
         matched, (low, high) = found.matched_rate(), found.interval(analysis.level)
     except GibbsError as reason:
@@ -153,12 +153,13 @@ def _posterior(analysis: "Analysis", found: Roc, facts: dict[str, float]) -> Fig
     ]
     sentence = f"{verdict(analysis, 0)} DeLong's is {interval(low, high)}. "
     if abs(np.log(analysis.eta / matched)) < 0.05:
-        sentence += f"The matched rate, η = {number(matched)}, gives the two the same variance."
+        sentence += f"At η = {number(matched)} the loss factor has DeLong's variance."
     else:
         sentence += (
             f"The posterior's is {number(ratio, 2)} times as wide; η = {number(matched)} would "
-            "match them. The pairs share their scores, so each is worth far less than a fresh row."
+            "match them."
         )
+        sentence += " Pairs share their scores, so each tells less than it seems to." * (ratio < 1)
     x = Axis.around("area under the ROC curve", [figure.x.low, figure.x.high, low, high])
     y = replace(figure.y, high=1.1 * height)
     return replace(figure, x=x, y=y, layers=layers, sentence=sentence)

@@ -205,9 +205,9 @@ def _coverage(analysis: "Analysis", limits: Asymptotics, j: int) -> Figure:
         Points(Role.HIGHLIGHT, eta, 100 * now, "η now", 1, 12),
     ]
     sentence = (
-        f"In large samples the {percent(level)} interval holds the truth {percent(now, 1)} of the "
-        f"time. It takes η = {number(rates[j])} to make that {percent(level)}. "
-        f"The limit and the sandwich use {limits.origin}."
+        f"By the two normals, the {percent(level)} interval holds the truth {percent(now, 1)} of "
+        f"the time. It takes η = {number(rates[j])} to make that {percent(level)}. "
+        f"The normals use {limits.origin}."
     )
     return Figure(
         "coverage",

@@ -20,7 +20,7 @@ from gibbs_lab.wording import number
 if TYPE_CHECKING:
     from gibbs_lab.analysis import Analysis
 
-_CONDITION, _MASS = "Do wrong values lose ground?", "Does the prior leave room for the truth?"
+_CONDITION, _MASS = "The sub-exponential condition", "The prior's mass near the truth"
 _TOP = 2.0
 _FLOOR = 1e-6
 
@@ -80,23 +80,23 @@ class WhyView(View):
         yield Frame(cards, facts)
 
 
-def _reading(found: theory.Condition, eta: float, worst: float) -> str:
+def _reading(found: theory.Condition, eta: float) -> str:
     if found.failure is Failure.TAILS:
         return (
             "In the red zone it is infinite at every η, because one far point can outvote all the "
-            "rest. A loss that grows more slowly, such as check loss, keeps the guarantee."
+            "rest. A loss that grows more slowly, such as check loss, keeps it finite."
         )
     if found.failure is Failure.MARGIN:
         return (
             "At any η it passes 1 right beside the truth, where the risk is too flat for the noise "
             "in the loss. The theory then needs an η that falls with n, and gives a slower rate."
         )
-    bound = f"η is below {number(found.eta_bound)}"
-    if worst <= 1:
-        holds = "whatever η is" if np.isinf(found.eta_bound) else f"as long as {bound}"
-        return f"It is below 1 across this range, {holds}, so wrong values fade geometrically."
+    bound = number(found.eta_bound)
+    if eta <= found.eta_bound * (1 + 1e-4):
+        until = "at any η" if np.isinf(found.eta_bound) else f"until η passes {bound}"
+        return f"It is below 1, so wrong values fade. Over this range that holds {until}."
     return (
-        f"It passes 1, and stays below only while {bound}. The posterior may still find the "
+        f"Some θ has a factor above 1, because η is past {bound}. The posterior may still find the "
         "truth, but this argument no longer guarantees it."
     )
 
@@ -117,7 +117,7 @@ def _condition(analysis: "Analysis", truth: Truth, j: int, facts: dict[str, floa
         ]
     else:
         above = np.maximum(curve, 1)
-        layers.append(band(Role.MISS, places, 1, above, "above 1" * (worst > 1), 0.18))
+        layers.append(band(Role.MISS, places, 1, above, "above 1" * (worst > 1 + 1e-6), 0.18))
     layers += [
         Rule(Role.GUIDE, y=1),
         Rule(Role.TRUTH, x=centre, label="truth"),
@@ -126,8 +126,8 @@ def _condition(analysis: "Analysis", truth: Truth, j: int, facts: dict[str, floa
     ]
     held = ", others at the truth" * (analysis.problem.d > 1)
     x = Axis(parameter_label(analysis, j) + held, places[0], places[-1], fixed=True)
-    sentence = "On average each new row multiplies θ's odds against the truth by this factor. "
-    sentence += _reading(found, analysis.eta, worst)
+    sentence = "On average a new row multiplies θ's weight, beside the truth's, by this factor. "
+    sentence += _reading(found, analysis.eta)
     y = Axis("average factor", 0, _TOP, fixed=True)
     return Figure("condition", _CONDITION, x, y, layers, sentence)
 

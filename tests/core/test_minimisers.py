@@ -232,3 +232,30 @@ def test_the_search_says_so_and_comes_close_to_the_exact_answer(monkeypatch):
     assert all(not one.exact and "search" in one.note for one in found)
     assert (searched >= exact).all() and searched.sum() <= 1.03 * exact.sum()
     assert np.array_equal(minimise(problems[0], seed=1).theta, found[0].theta)
+
+
+OWN_LOSSES = {
+    "expectile": lambda y, u: np.abs(0.8 - (y < u)) * (y - u) ** 2,
+    "insensitive": lambda y, u: np.maximum(np.abs(y - u) - 0.5, 0),
+    "poisson": lambda y, u: np.exp(u) - y * u,
+    "biweight": lambda y, u: 1 - np.maximum(1 - ((y - u) / 4) ** 2, 0) ** 3,
+}
+
+
+@pytest.mark.parametrize("name", OWN_LOSSES)
+def test_a_users_loss_needs_only_its_values(name):
+    own = type("Own", (losses.Loss,), {"values": lambda _, y, u: OWN_LOSSES[name](y, u)})()
+    base = random_problem(losses.Squared(), 9, n=200)
+    problem = Problem(own, 1000 + base.y, base.features)
+    found = minimise(problem)
+    polished = minimize(problem.total_loss, found.theta + 0.01, method="Nelder-Mead", tol=1e-9)
+    assert found.total_loss <= polished.fun + 1e-5
+    assert found.exact == (name != "biweight")
+
+
+def test_large_separable_and_overlapping_samples_are_told_apart():
+    x = np.random.default_rng(0).normal(size=20_000)
+    y = np.sign(x)
+    assert separable(Problem(losses.Hinge(), y, with_intercept(x)).terms)
+    y[np.argsort(np.abs(x))[50]] *= -1
+    assert not separable(Problem(losses.Hinge(), y, with_intercept(x)).terms)

@@ -1,0 +1,26 @@
+"""Taps in the Bernstein–von Mises, AUC and Why views reach the settings and redraw the plots."""
+
+from playwright.sync_api import expect
+
+
+def test_tapping_the_coverage_curve_sets_the_learning_rate(lab):
+    before = lab.open("v=1&view=normal-limit&data=one-sample&loss=squared").plots()
+    lab.page.mouse.click(*lab.pixel("coverage", 4, 50))
+    expect(lab.sentence("coverage")).to_contain_text("holds the truth 5")
+    assert lab.settled("eta=").plots()["density"] != before["density"]
+
+
+def test_a_tapped_cut_off_appears_on_the_roc_curve_and_survives_a_reload(lab):
+    lab.open("v=1&data=two-groups&view=auc")
+    lab.page.mouse.click(*lab.pixel("scores", 0.5, 0))
+    expect(lab.sentence("roc")).to_contain_text("sensitivity")
+    sentence = lab.settled("view_cutoff=").sentence("roc").inner_text()
+    lab.page.reload()
+    expect(lab.settled().sentence("roc")).to_have_text(sentence)
+
+
+def test_the_best_normal_ties_with_a_normal_posterior(lab):
+    lab.open("v=1&view=why&data=one-sample&loss=squared")
+    lab.type("Your normal's mean", 0)
+    lab.type("Your normal's spread", 1)
+    expect(lab.sentence("optimum")).to_contain_text("A tie")

@@ -1,0 +1,164 @@
+"""The normal limit, the sandwich and the distance between posterior and limit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from gibbs_core import losses, priors
+from gibbs_core.asymptotics import asymptotics
+from gibbs_core.bases import BASES
+from gibbs_core.errors import GibbsError
+from gibbs_core.exact import density_grid
+from gibbs_core.experiment import Experiment
+from gibbs_core.losses.base import Loss
+from gibbs_core.minimisers import minimise
+from gibbs_core.normal_distance import nearest_ring_rate, random_subset, rings
+from gibbs_core.problem import Problem
+from gibbs_core.sources import SOURCES
+
+
+@dataclass(frozen=True)
+class OwnAbsolute(Loss):
+    """A user's loss with a kink that it does not declare."""
+
+    def values(self, y, u):
+        return np.abs(y - u) / 2
+
+
+def experiment(source, loss, basis="linear"):
+    return Experiment(SOURCES[source](), loss, BASES[basis]())
+
+
+def problem_of(model, n, seed=0):
+    return model.problem(model.dataset(n, seed))
+
+
+def estimated(problem, truth=None):
+    return asymptotics(problem, minimise(problem).theta, truth)
+
+
+def test_squared_loss_gives_whites_covariance_and_the_exact_posterior():
+    problem = problem_of(experiment("changing-noise", losses.Squared()), 80)
+    projection = np.linalg.pinv(problem.features)
+    residuals = problem.y - problem.features @ projection @ problem.y
+    found = estimated(problem)
+    assert found.sampling == pytest.approx(projection * residuals**2 @ projection.T)
+    assert found.normal_limit(0.3) == pytest.approx(projection @ projection.T / (2 * 0.3))
+
+
+def test_the_median_example_has_its_known_rate_and_coverage():
+    model = experiment("median-regression", losses.Check())
+    found = estimated(problem_of(model, 50), model.truth(50))
+    assert found.matching_rates == pytest.approx(np.sqrt(2 / np.pi), rel=1e-3)
+    assert found.coverage(0.93, 0.95) == pytest.approx(0.931, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("source", "loss"),
+    [
+        ("median-regression", losses.Check()),
+        ("changing-noise", losses.Check(0.8)),
+        ("outliers", losses.Huber()),
+        ("hinge-example", losses.Hinge()),
+        ("hinge-example", losses.Logistic()),
+    ],
+    ids=repr,
+)
+def test_estimates_from_a_large_sample_approach_the_population_values(source, loss):
+    model = experiment(source, loss)
+    problem = problem_of(model, 40_000)
+    sample, population = estimated(problem), estimated(problem, model.truth(1))
+    # About 4,000 rows lie under the kernel, so its standard error is 2 to 3%.
+    assert np.diag(sample.hessian) == pytest.approx(np.diag(population.hessian), rel=0.1)
+    assert np.diag(sample.omega) == pytest.approx(np.diag(population.omega), rel=0.05)
+
+
+def test_kernel_standard_errors_match_the_spread_of_the_estimate():
+    model, sets = experiment("median-regression", losses.Check()), 300
+    problems = [problem_of(model, 300, seed) for seed in range(sets)]
+    thetas = np.array([minimise(problem).theta for problem in problems])
+    errors = [
+        np.sqrt(np.diag(asymptotics(*pair).sampling)) for pair in zip(problems, thetas, strict=True)
+    ]
+    assert np.mean(errors, axis=0) == pytest.approx(thetas.std(axis=0), rel=4 / np.sqrt(2 * sets))
+
+
+@pytest.mark.parametrize("loss", [losses.Huber(1e-3), OwnAbsolute()], ids=repr)
+def test_a_loss_that_is_nearly_the_medians_gets_nearly_its_sandwich(loss):
+    median = problem_of(experiment("median-regression", losses.Check()), 2000)
+    found = estimated(Problem(loss, median.y, median.features))
+    assert "kernel" in found.origin
+    # The two use different kernels on some 300 rows, and a variance squares their difference.
+    assert np.diag(found.sampling) == pytest.approx(np.diag(estimated(median).sampling), rel=0.2)
+
+
+@pytest.mark.parametrize("loss", [losses.Squared(), losses.Check(0.3), losses.Huber()], ids=repr)
+def test_weights_act_as_repeated_rows(loss):
+    problem = problem_of(experiment("outliers", loss), 90)
+    counts = np.random.default_rng(0).integers(0, 4, 90)
+    rows = np.repeat(np.arange(90), counts)
+    repeated = Problem(loss, problem.y[rows], problem.features[rows])
+    assert estimated(problem.reweighted(counts)).sampling == pytest.approx(
+        estimated(repeated).sampling
+    )
+
+
+def test_rescaling_fractional_weights_leaves_the_sandwich_alone():
+    problem = problem_of(experiment("outliers", losses.Huber()), 90)
+    assert estimated(problem.reweighted(1 / 90)).sampling == pytest.approx(
+        estimated(problem).sampling
+    )
+
+
+@pytest.mark.parametrize(
+    ("problem", "cause"),
+    [
+        (Problem(losses.Mcid(), [-1, 1], score=[0, 1]), "no normal limit"),
+        (Problem(losses.Squared(), [1, 2, 4], np.ones((3, 2))), "flat in some direction"),
+        (Problem(losses.Check(), [3, 3, 3]), "through every point"),
+        (Problem(losses.Auc(), [-1, -1, 1, 1], score=[1, 2, 3, 4]), "perfect"),
+    ],
+)
+def test_a_missing_limit_is_explained(problem, cause):
+    with pytest.raises(GibbsError, match=cause):
+        estimated(problem)
+
+
+@pytest.mark.parametrize("eta", [1e-5, 0.02, 1, 90, 1e5])
+def test_the_distance_between_two_normals_of_one_centre_has_its_closed_form(eta):
+    problem = problem_of(experiment("one-sample", losses.Squared(), "constant"), 30)
+    rate = nearest_ring_rate(eta)
+    assert rings(problem, np.array([[2.0]]), rate).total_variation(priors.Flat(), eta) < 1e-6
+    # With four times the curvature the limit is half as wide, and the densities cross at ±z.
+    z = np.sqrt(2 * np.log(2) / 3)
+    expected = 2 * (stats.norm.cdf(2 * z) - stats.norm.cdf(z))
+    found = rings(problem, np.array([[8.0]]), rate).total_variation(priors.Flat(), eta)
+    assert found == pytest.approx(expected, abs=0.003)
+
+
+@pytest.mark.parametrize("prior", [priors.Flat(), priors.Laplace(0, 0.3)], ids=repr)
+@pytest.mark.parametrize("eta", [0.03, 1, 30])
+@pytest.mark.parametrize("source", ["median-regression", "hinge-example"])
+def test_the_distance_agrees_with_a_fine_grid(source, eta, prior):
+    model = experiment(source, losses.Hinge() if "hinge" in source else losses.Check())
+    problem = problem_of(model, 40)
+    limits, grid = estimated(problem, model.truth(1)), density_grid(problem, prior, eta, size=300)
+    points = np.stack(np.meshgrid(*grid.centres, indexing="ij"), axis=-1)
+    limit = stats.multivariate_normal(minimise(problem).theta, limits.normal_limit(eta)).pdf(points)
+    cell = np.prod([edges[1] - edges[0] for edges in grid.edges])
+    expected = 1 - np.minimum(grid.mass, limit * cell).sum()
+    found = rings(problem, limits.hessian).total_variation(prior, eta)
+    assert found == pytest.approx(expected, abs=0.01)
+
+
+def test_a_prior_that_excludes_the_estimate_keeps_the_distance_at_one():
+    problem = problem_of(experiment("one-sample", losses.Squared(), "constant"), 500)
+    found = rings(problem, np.array([[2.0]]))
+    assert found.total_variation(priors.Uniform(-3, 1), 1.0) == pytest.approx(1)
+
+
+def test_a_larger_subset_keeps_the_rows_of_a_smaller_one():
+    problem = Problem(losses.Squared(), np.arange(50.0))
+    assert np.array_equal(random_subset(problem, 20, 1).y[:8], random_subset(problem, 8, 1).y)

@@ -54,11 +54,11 @@ warnings.filterwarnings("ignore", "Glyph .* missing from")
 def image(figure: Figure, form: Format, *, titled: bool = True) -> bytes:
     """The plot at a size for slides. The same figure always gives the same bytes."""
     with _drawing, matplotlib.rc_context(_STYLE):
-        sheet = matplotlib.figure.Figure((10.5 if figure.wide else 6.4, 4), layout="constrained")
+        sheet = matplotlib.figure.Figure((10 if figure.wide else 5.6, 3.7), layout="constrained")
         _compose(sheet, figure, titled)
         file = io.BytesIO()
         metadata = {"Date": None, "Creator": None} if form == "svg" else {"Software": None}
-        sheet.savefig(file, format=form, dpi=240 if form == "png" else 150, metadata=metadata)
+        sheet.savefig(file, format=form, dpi=300 if form == "png" else 150, metadata=metadata)
     return file.getvalue()
 
 
@@ -72,9 +72,9 @@ def _compose(sheet: matplotlib.figure.Figure, figure: Figure, titled: bool) -> N
     _scale(axes, "x", figure.x)
     _scale(axes, "y", figure.y)
     if titled:
-        axes.set_title(_plain(figure.title, 60), loc="left", fontweight="bold")
+        axes.set_title(_plain(figure.title, 46), loc="left", fontweight="bold")
     if legend:
-        room = 120 if figure.wide else 72
+        room = 125 if figure.wide else 70
         columns = max(1, room // (max(map(len, legend)) + 8))
         sheet.legend(
             legend.values(),
@@ -96,7 +96,7 @@ def _scale(axes: Axes, which: str, axis: Axis) -> None:
     axes.set(**{f"{which}scale": "log" if axis.log else "linear"})
     axes.set(**{f"{which}lim": (axis.low, axis.high)})
     drawn = axes.xaxis if which == "x" else axes.yaxis
-    drawn.set_label_text(_plain(axis.label, 64 if which == "x" else 38))
+    drawn.set_label_text(_plain(axis.label, 58 if which == "x" else 34))
     if axis.ticks is not None:
         shown = {at: words for at, words in axis.ticks.items() if axis.low <= at <= axis.high}
         drawn.set_ticks(list(shown), [_plain(words, 18) for words in shown.values()])

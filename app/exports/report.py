@@ -76,7 +76,7 @@ def report_html(analysis: Analysis) -> str:
 <h2>Methods</h2>
 <p>{escape(methods(analysis))}</p>
 <div class="formulas">{formulas}</div>
-{f"<h2>How the table was read</h2><ul>{notes}</ul>" if notes else ""}
+{f"<h2>Notes</h2><ul>{notes}</ul>" if notes else ""}
 <h2>Settings</h2>
 {_settings(analysis)}
 <h2>Script</h2>

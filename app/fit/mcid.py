@@ -55,6 +55,7 @@ class Study:
         upload = source if isinstance(source, Upload) else None
         self._name = upload.prepared.score_name if upload else data.score_label
         self._lower_is_better = bool(upload and upload.question.lower_is_better)
+        self._from_baseline = bool(upload and upload.question.baseline)
         self._ratings: Array | None = upload.prepared.ratings if upload else None
         model = cutoff_model(analysis.loss, data, False) if analysis.problem.d > 1 else {}
         self.plain, self.balanced = (
@@ -66,6 +67,11 @@ class Study:
         least = clinical.least_improved_score(self.score, cutoff)
         if least is None or least == self.score.min():
             return "nobody" if least is None else "everybody"
+        if self._from_baseline:
+            better, worse = ("fall", "rise") if self._lower_is_better else ("rise", "fall")
+            if least > 0:
+                return f"a {better} of {exact(least)} or more"
+            return f"no {worse}" + f" of more than {exact(-least)}" * bool(least)
         if self._lower_is_better:
             return f"{self._name} of {exact(-least)} or less"
         return f"{self._name} of {exact(least)} or more"
@@ -141,7 +147,8 @@ class Study:
         return [
             f"The {name} loss is equally low on {_stretches(each.minimiser)}."
             for name, each in (("plain", self.plain), ("class-balanced", self.balanced))
-            if len(each.minimiser.intervals) > 1
+            if len(stretches := each.minimiser.intervals) > 1
+            or any(((self.score > low) & (self.score < high)).any() for low, high in stretches)
         ]
 
     def summary(self) -> dict[str, Any]:

@@ -75,19 +75,25 @@ class Results:
             "level": analysis.level,
             **({"mcid": self._study.summary()} if self._study else {}),
             "warnings": self._warnings(),
-            "notes": list(upload.notes) if upload else [],
+            "notes": self._notes(),
         }
 
     def _warnings(self) -> list[str]:
         analysis = self._analysis
-        said = [] if analysis.prior.selects else [analysis.minimiser.note]
+        loose = not (analysis.prior.selects or analysis.minimiser.identified)
+        said = [analysis.minimiser.note] if loose else []
         if not analysis.posterior.mixed:
             said.append("The chains have not mixed, so the summaries are rough: take more draws.")
         if not analysis.choice.reached and not (self._study and analysis.problem.d == 1):
             said.append(analysis.choice.note)
-        return [sentence for sentence in said if sentence] + (
-            self._study.warnings if self._study else []
-        )
+        return said + (self._study.warnings if self._study else [])
+
+    def _notes(self) -> list[str]:
+        analysis = self._analysis
+        notes = list(analysis.source.prepared.notes) if isinstance(analysis.source, Upload) else []
+        if not analysis.prior.selects and analysis.minimiser.identified and analysis.minimiser.note:
+            notes.append(analysis.minimiser.note)
+        return notes
 
     def to_arviz(self) -> "DataTree":
         """The draws as the variable `theta`, with dimensions chain, draw and parameter."""

@@ -10,7 +10,7 @@ from panel.custom import JSComponent
 
 from gibbs_core.errors import GibbsError
 from gibbs_lab.assets import asset
-from gibbs_lab.live.follower import _anonymous
+from gibbs_lab.live.follower import anonymous
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +35,6 @@ class Drawer(JSComponent):
         except GibbsError as error:
             answer = {"error": str(error)}
         except Exception as error:
-            log.error("%s", type(error).__name__, exc_info=_anonymous(error))
+            log.error("%s", type(error).__name__, exc_info=anonymous(error))
             answer = {"error": "That could not be done with these data and settings."}
         self._send_msg(answer)

@@ -27,6 +27,7 @@ from gibbs_lab.fit import lookup
 from gibbs_lab.fit.mcid import Cutoff, Study, is_mcid
 from gibbs_lab.fit.parameters import parameters
 from gibbs_lab.palette import Role
+from gibbs_lab.pictures.chains import mixing_warning
 from gibbs_lab.views.base import View
 from gibbs_lab.wording import interval, number, percent
 
@@ -65,26 +66,24 @@ class Clinical(View):
         ]
         warnings = list(study.warnings)
         if analysis.problem.d > 1:
-            for _ in analysis.posteriors():
-                yield Frame([], progress=0.9)
+            yield from analysis.sampling()
             traits = lookup.traits(analysis)
             cards += [_personal_figure(analysis, traits), _lookup_table(analysis, traits)]
-            if not analysis.posterior.mixed:
-                warnings.append("The personalised cut-off's chains have not mixed: add draws.")
+            warnings.append(mixing_warning(analysis.posterior))
             if not analysis.choice.reached:
                 warnings.append(f"For the personalised cut-off: {analysis.choice.note}")
         facts = study.facts | {"n": analysis.data.n, "lopsided": float(study.lopsided)}
         for key, cutoff in study.cutoffs.items():
             facts |= {f"{key}_{n}": v for n, v in vars(cutoff).items() if isinstance(v, float)}
-        yield Frame(cards, facts, warning=" ".join(warnings))
+        yield Frame(cards, facts, warning=" ".join(warnings).strip())
 
 
 def _row(cutoff: Cutoff, chance: str) -> list[str]:
-    ends = "none"
+    ends = eta = "–"
     if cutoff.lower is not None and cutoff.upper is not None and cutoff.eta is not None:
-        ends = f"{interval(cutoff.lower, cutoff.upper)} at η = {number(cutoff.eta, 2)}"
+        ends, eta = interval(cutoff.lower, cutoff.upper), number(cutoff.eta, 2)
     accuracy = map(percent, (cutoff.sensitivity, cutoff.specificity))
-    return [cutoff.method, chance, number(cutoff.estimate, 4), ends, cutoff.rule, *accuracy]
+    return [cutoff.method, number(cutoff.estimate, 4), ends, cutoff.rule, *accuracy, chance, eta]
 
 
 def _cutoff_table(analysis: "Analysis", study: Study) -> Table:
@@ -101,13 +100,8 @@ def _cutoff_table(analysis: "Analysis", study: Study) -> Table:
         sentences.append("Terluin's estimate needs a rising logistic fit, and there is none.")
     if isinstance(analysis.rate, Fixed):
         sentences.append("η is set by hand, so these intervals are not calibrated.")
-    columns = ["Method", "Chance of improving there", "Cut-off"]
-    columns += [
-        f"{percent(analysis.level)} interval",
-        "Improved means",
-        "Sensitivity",
-        "Specificity",
-    ]
+    columns = ["Method", "Cut-off", f"{percent(analysis.level)} interval", "Improved means"]
+    columns += ["Sensitivity", "Specificity", "Target chance", "η"]
     rows = [_row(c, "50%" if key == "plain" else share) for key, c in study.cutoffs.items()]
     title = f"One cut-off for everybody, on {analysis.data.score_label}"
     return Table("cutoffs", title, columns, rows, " ".join(sentences), wide=True)
@@ -194,21 +188,19 @@ def _personal_figure(analysis: "Analysis", traits: list[lookup.Trait]) -> Figure
         f"personalised cut-offs have sensitivity {percent(sensitivity)} and specificity "
         f"{percent(specificity)}; expect less on new ones."
     )
-    y = Axis.around(f"cut-off on {analysis.data.score_label}", cut.lower, cut.upper)
+    y = Axis.around("cut-off", cut.lower, cut.upper)
     return Figure("personal", "The personalised cut-off", x, y, layers, sentence)
 
 
 def _lookup_table(analysis: "Analysis", traits: list[lookup.Trait]) -> Table:
     chosen, complete = lookup.patients(traits)
     cut = lookup.cutoffs(analysis, lookup.covariates(traits, chosen))
-    rows = [
-        [
-            *(t.labels[i] for t, i in zip(traits, patient, strict=True)),
-            number(mean),
-            interval(*ends),
-        ]
-        for patient, mean, *ends in zip(chosen, cut.mean, cut.lower, cut.upper, strict=True)
-    ]
+    places = max(0, 1 - int(np.floor(np.log10(np.median(cut.upper - cut.lower) / 5 or 1))))
+    rows = []
+    for patient, *values in zip(chosen, cut.mean, cut.lower, cut.upper, strict=True):
+        mean, low, high = (f"{value:z.{places}f}".replace("-", "−") for value in values)
+        labels = [trait.labels[i] for trait, i in zip(traits, patient, strict=True)]
+        rows.append([*labels, mean, f"[{low}, {high}]"])
     sentence = f"A patient counts as improved if {analysis.data.score_label} is above the cut-off"
     if isinstance(analysis.basis, Linear):
         found = parameters(analysis)

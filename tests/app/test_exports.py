@@ -1,0 +1,160 @@
+"""Every export is read back with another tool, and users' text stays text in each."""
+
+import ast
+import io
+import json
+import runpy
+from concurrent.futures import ThreadPoolExecutor
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray
+from bokeh.document import Document
+from bokeh.models import Div
+from matplotlib.image import imread
+
+from gibbs_lab import explorer, read_data
+from gibbs_lab.analysis import Analysis
+from gibbs_lab.exports.files import FILES
+from gibbs_lab.exports.images import image
+from gibbs_lab.figures import Axis, Figure, Heat, Line, Points, Rule, Text, band
+from gibbs_lab.fit.results import Results
+from gibbs_lab.palette import Role
+
+pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing from")
+
+MARKUP = "<img src=x onerror=alert(1)> $\\frac{$"
+FORMULA = '=cmd|\'"""; 1/0 #'
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("exports"), np.random.default_rng(0)
+    score, age = rng.normal(size=(2, 80))
+    anchor = np.where(score + rng.normal(size=80) > 0, "<b>better", "same")
+    table = pd.DataFrame({MARKUP: score, FORMULA: age, "anchor": anchor})
+    table.to_csv(folder / "it's.csv", index=False, sep=";", decimal=",")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def upload(folder):
+    columns = {"y": "anchor", "x": MARKUP, "z": FORMULA, "positive": "<b>better"}
+    data = read_data(folder / "it's.csv", loss="mcid", missing=999, **columns)
+    return Analysis.of({"data": data, "loss_balanced": True, "seed": 3, "level": 0.9})
+
+
+def saved(name, analysis):
+    return io.BytesIO(FILES[name].make(analysis))
+
+
+def test_draws_and_summary_agree_in_every_format(upload, tmp_path):
+    summary = json.load(saved("gibbs-summary.json", upload))
+    table = pd.read_csv(saved("gibbs-summary.csv", upload))
+    draws = pd.read_csv(saved("gibbs-draws.csv", upload))
+    (tmp_path / "draws.nc").write_bytes(saved("gibbs-draws.nc", upload).read())
+    with xarray.open_datatree(tmp_path / "draws.nc") as tree:
+        theta = tree["posterior"]["theta"].load()
+    assert theta.dims == ("chain", "draw", "parameter")
+    assert theta.parameter.values.tolist() == ["intercept", FORMULA]
+    assert table.name.tolist() == list(draws.columns[2:]) == ["intercept", f"'{FORMULA}"]
+    np.testing.assert_allclose(draws[draws.chain == 2].iloc[:, 2:], theta[2], atol=1e-12)
+    for field, values in {
+        "mean": theta.mean(["chain", "draw"]),
+        "lower": theta.quantile(0.05, ["chain", "draw"]),
+    }.items():
+        assert [row[field] for row in summary["parameters"]] == pytest.approx(values.values)
+        assert table[field].tolist() == pytest.approx(values.values)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        None,
+        {"data": "outliers", "loss": "huber", "n": 40, "seed": 7, "eta": 1 / 3, "moved": "2_1_9"},
+        {"data": "engel", "loss_tau": 0.9, "view": "regions"},
+    ],
+    ids=["upload", "simulated", "real"],
+)
+def test_the_script_prints_the_numbers_on_screen(settings, upload, folder, monkeypatch, capsys):
+    analysis = Analysis.of(settings) if settings else upload
+    on_screen, summary = analysis.frame(), Results(analysis).summary
+    (folder / "script.py").write_bytes(saved("gibbs_analysis.py", analysis).read())
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr("gibbs_lab.analysis.SHARED", type(analysis._cache)(100))
+    results = runpy.run_path("script.py")["results"]
+    *printed, last = capsys.readouterr().out.splitlines()
+    for card in on_screen.cards:
+        assert "".join(card.sentence.split()) in "".join("".join(printed).split())
+    np.testing.assert_equal(results.facts, dict(on_screen.facts))
+    assert ast.literal_eval(last) == summary
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, text):
+        self.text += text
+
+
+def test_the_report_stands_alone(upload, folder):
+    page = Page(saved("gibbs-report.html", upload).read().decode())
+    assert not {tag for tag, _ in page.tags} & {"script", "link", "a", "b", "iframe"}
+    sources = [attributes["src"] for _, attributes in page.tags if "src" in attributes]
+    assert len(sources) >= 6 and all(source.startswith("data:image/svg") for source in sources)
+    expected = [card.sentence for card in upload.frame().cards]
+    for text in *expected, MARKUP, "We analysed 80 rows", "90% level", "Balance the classes: yes":
+        assert text in page.text
+    assert str(folder) not in page.text
+
+
+def every_layer():
+    x = np.linspace(1, 9, 9)
+    layers = [
+        Heat(np.outer(x, x), (1, 3), (0, 2), "heat", "value", (0, 81)),
+        band(Role.POSTERIOR, x, 0, x / 4, "_band"),
+        Line(Role.TRUTH, x, [x, np.where(x > 5, np.nan, x / 2)], MARKUP),
+        Line(Role.DATA, [], []),
+        Points(Role.ESTIMATE, 8, 7, size=30, alpha=1),
+        Rule(Role.GUIDE, y=5),
+        Text(Role.TRUTH, 2, 8, "\x01 痛み"),
+    ]
+    return Figure("all", "Title", Axis(MARKUP, 1, 10, log=True), Axis("y", 0, 10), layers, "")
+
+
+def test_svg_keeps_words_as_text():
+    words = set(ElementTree.fromstring(image(every_layer(), "svg")).itertext())
+    assert {"Title", MARKUP, "_band", "heat"} <= words
+    assert any("痛み" in word for word in words)
+
+
+def test_png_puts_a_point_where_its_data_say():
+    def centre(x, y):
+        point = Points(Role.ESTIMATE, x, y, size=20, alpha=1)
+        figure = Figure("one", "", Axis("x", 0, 10), Axis("y", 0, 10), [point], "")
+        pixels = imread(io.BytesIO(image(figure, "png")))[..., :3] * 255
+        colour = list(bytes.fromhex(Role.ESTIMATE.value.colour[1:]))
+        return np.argwhere(abs(pixels - colour).max(axis=2) < 2).mean(axis=0)
+
+    (top, right), (bottom, left) = centre(8, 8), centre(2, 2)
+    assert top < bottom and left < right
+    assert centre(4, 6) == pytest.approx([(2 * top + bottom) / 3, (2 * left + right) / 3], abs=1.5)
+
+
+def test_threads_draw_the_same_bytes():
+    with ThreadPoolExecutor(3) as threads:
+        assert len(set(threads.map(image, [every_layer()] * 3, ["svg"] * 3))) == 1
+
+
+def test_the_notebook_explorer_shows_its_settings():
+    root = explorer(data="mcid", n=60, view="clinical").get_root(Document())
+    assert any("Of 60 patients" in div.text for div in root.select({"type": Div}))

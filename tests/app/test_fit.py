@@ -1,0 +1,259 @@
+"""`gibbs-lab fit`, and the analysis that it shares with the dashboard."""
+
+import gc
+import json
+import sys
+import weakref
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special, stats
+
+from gibbs_core.sources import SOURCES
+from gibbs_lab import analyse, cli, read_data
+from gibbs_lab.analysis import SHARED, Analysis
+from gibbs_lab.links import link
+from gibbs_lab.views import VIEWS
+
+SAMPLE = Path(__file__).parent / "samples" / "summary-v1.json"
+
+
+@pytest.fixture
+def fit(tmp_path, monkeypatch, capsys):
+    """Runs the command on a table. Gives the JSON, the text, or the line that it exits 2 with."""
+
+    def run(table, flags, *more):
+        pd.DataFrame(table).to_csv(tmp_path / "table.csv", index=False)
+        words = ["gibbs-lab", "fit", str(tmp_path / "table.csv"), *flags.split(), *more]
+        monkeypatch.setattr(sys, "argv", words)
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        out, err = capsys.readouterr()
+        if stop.value.code:
+            assert (stop.value.code, out, err.count("\n")) == (2, "", 1)
+            return err
+        return json.loads(out) if "--json" in flags else out
+
+    return run
+
+
+def column(summary, field):
+    return np.array([parameter[field] for parameter in summary["parameters"]])
+
+
+def clinic(n=300, seed=0, shift=2.5):
+    """Improvement is a fall in pain. Half improve at a fall of 2.5, and men need 2 more."""
+    rng = np.random.default_rng(seed)
+    fall, man = np.round(rng.normal(shift, 3, n)), rng.random(n) < 0.5
+    lead = fall - 2.5 - np.where(man, 1, -1) + rng.logistic(size=n)
+    before = rng.integers(10, 20, n)
+    return pd.DataFrame(
+        {
+            "before": before,
+            "after": before - fall,
+            "fall": fall,
+            "rating": np.digitize(lead, [-3, 0, 3]) + 1,
+            "improved": np.where(lead >= 0, "Yes", "No"),
+            "sex": np.where(man, "M", "F"),
+            "age": rng.integers(40, 80, n),
+        }
+    )
+
+
+# From R's quantreg: rq(foodexp ~ income, tau), and its pair-bootstrap standard errors.
+@pytest.mark.parametrize(
+    ("tau", "expected", "errors"),
+    [
+        (0.1, [110.1416, 0.401766], [33.6, 0.0470]),
+        (0.5, [81.4822, 0.560181], [27.3, 0.0350]),
+        (0.9, [67.3509, 0.686299], [21.5, 0.0263]),
+    ],
+)
+def test_engel_quantiles_match_r(fit, tau, expected, errors):
+    data = SOURCES["engel"]().draw(0, 0)
+    table = {"income": data.covariates[:, 0], "foodexp": data.y}
+    summary = fit(table, f"--loss check --y foodexp --x income --tau {tau} --json")
+    assert column(summary, "name").tolist() == ["intercept", "income"]
+    assert column(summary, "estimate") == pytest.approx(expected, rel=2e-6)
+    # One η serves two coefficients, so the spreads agree only roughly. At η = 1 they are a tenth.
+    assert column(summary, "sd") == pytest.approx(errors, rel=0.3)
+
+
+def test_squared_loss_at_a_given_rate_has_the_closed_form(fit):
+    table = clinic()
+    summary = fit(table, "--loss squared --y after --x before sex --eta 0.1 --json")
+    features = np.c_[np.ones(len(table)), table.before, table.sex == "M"]
+    centre = np.linalg.lstsq(features, table.after)[0]
+    sd = np.sqrt(np.diag(np.linalg.inv(2 * 0.1 * features.T @ features)))
+    assert summary["eta"] == 0.1
+    assert column(summary, "estimate") == pytest.approx(centre)
+    assert (abs(column(summary, "mean") - centre) < 4 * sd / np.sqrt(4000)).all()
+    assert column(summary, "sd") == pytest.approx(sd, rel=4 / np.sqrt(8000))
+    assert fit(table, "--loss squared --x before --y after --x sex --eta 0.1 --json") == summary
+
+
+def test_auc_has_mann_whitneys_estimate_and_delongs_spread(fit):
+    table = clinic()
+    (auc,) = fit(table, "--loss auc --y improved --x fall --json")["parameters"]
+    good, poor = (table.fall[table.improved == label].to_numpy() for label in ("Yes", "No"))
+    wins = (np.sign(good[:, None] - poor) + 1) / 2
+    variance = sum(wins.mean(axis).var(ddof=1) / wins.shape[1 - axis] for axis in (0, 1))
+    assert auc["estimate"] == pytest.approx(stats.mannwhitneyu(good, poor)[0] / wins.size)
+    assert auc["sd"] == pytest.approx(np.sqrt(variance), rel=4 / np.sqrt(8000))
+
+
+def test_mcid_is_the_same_from_a_change_or_from_two_visits(fit):
+    table = clinic()
+    change = fit(table, "--loss mcid --y improved --x fall --json")
+    flags = "--loss mcid --y rating --positive 3 4 --x after --baseline before --lower-is-better"
+    visits = fit(table, f"{flags} --json")
+    assert visits["parameters"] == change["parameters"]
+    improved = (table.improved == "Yes").to_numpy()
+    least = min(np.unique(table.fall), key=lambda at: ((table.fall >= at) != improved).sum())
+    plain = visits["mcid"]["plain"]
+    assert plain["rule"] == f"a fall of {least:g} or more"
+    assert change["mcid"]["plain"]["rule"] == f"fall of {least:g} or more"
+    assert plain["sensitivity"] == pytest.approx((table.fall[improved] >= least).mean())
+    assert plain["specificity"] == pytest.approx((table.fall[~improved] < least).mean())
+    assert visits["mcid"]["share_improved"] == improved.mean()
+    assert visits["mcid"]["rating_correlation"] == pytest.approx(
+        stats.spearmanr(table.rating, table.fall)[0]
+    )
+    assert visits["warnings"] == []
+
+
+def test_lopsided_classes_part_the_targets(fit):
+    rng = np.random.default_rng(0)
+    score = rng.normal(3, 2, 20_000)
+    table = {"x": score, "y": rng.random(len(score)) < special.expit(score)}
+    summary = fit(table, "--loss mcid --y y --x x --balanced --json")
+    mcid = summary["mcid"]
+    at_share = special.logit(mcid["share_improved"])
+    for key, truth in ("plain", 0), ("balanced", at_share):
+        width = mcid[key]["upper"] - mcid[key]["lower"]
+        assert abs(mcid[key]["estimate"] - truth) < width < 1
+    assert summary["parameters"][0]["estimate"] == mcid["balanced"]["estimate"]
+    assert mcid["lopsided"] and "the two targets part" in summary["warnings"][0]
+
+
+def test_the_wrong_direction_is_pointed_out(fit):
+    text = fit(clinic(), "--loss mcid --y improved --x after --baseline before --eta 1")
+    assert "check the direction" in text
+
+
+def test_personalised_cut_off_does_not_depend_on_units(fit):
+    table = clinic(seed=1).assign(fall=lambda t: t.fall + np.linspace(-0.4, 0.4, len(t)))
+    flags = "--loss mcid --y improved --x fall --z sex age --eta 0.6 --json"
+    first = fit(table, flags)
+    second = fit(table.assign(age=12 * table.age, fall=100 * table.fall + 5000), flags)
+    assert column(first, "name").tolist() == ["intercept", "sex: M", "age"]
+    assert (abs(column(first, "mean") - [1.5, 2, 0]) < 3 * column(first, "sd")).all()
+    again = (column(second, "mean") - [5000, 0, 0]) / [100, 100, 100 / 12]
+    # Each mean rests on at least 100 effective draws.
+    assert (abs(again - column(first, "mean")) < 4 * np.sqrt(2 / 100) * column(first, "sd")).all()
+
+
+@pytest.fixture
+def clinic_file(tmp_path):
+    clinic(120).to_csv(tmp_path / "secret.csv", index=False)
+    return tmp_path / "secret.csv"
+
+
+def test_the_look_up_table_follows_the_reported_line(clinic_file):
+    data = read_data(clinic_file, loss="mcid", y="improved", x="fall", z=["age", "sex"])
+    intercept, per_year, for_men = column(analyse(data=data, eta=1).summary, "mean")
+    table = Analysis.of({"data": data, "eta": 1}).frame().cards[-1]
+    assert list(table.columns[:3]) == ["age", "sex", "Cut-off"] and len(table.rows) >= 6
+    for age, sex, cutoff, _ in table.rows:
+        expected = intercept + per_year * float(age) + for_men * (sex == "M")
+        assert float(cutoff.replace("−", "-")) == pytest.approx(expected, abs=0.051)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        {"loss": "check", "y": "after", "x": ["before"]},
+        {"loss": "logistic", "y": "improved", "x": ["fall", "sex"]},
+        {"loss": "mcid", "y": "improved", "x": "fall"},
+        {"loss": "mcid", "y": "improved", "x": "fall", "z": "sex"},
+        {"loss": "auc", "y": "improved", "x": "fall"},
+    ],
+    ids=lambda question: question["loss"],
+)
+def test_every_view_on_offer_works_on_an_upload(clinic_file, question):
+    analysis = Analysis.of({"data": read_data(clinic_file, **question)})
+    assert analysis.rate.key != "fixed"
+    offered = [key for key, view in VIEWS.items() if not view.unavailable(analysis)]
+    assert len(offered) >= 4
+    for key in offered:
+        assert all(card.sentence for card in analysis.changed({"view": key}).frame().cards)
+
+
+def test_an_upload_is_in_no_link_or_shared_cache_and_is_freed(clinic_file):
+    data = read_data(clinic_file, loss="mcid", y="improved", x="fall")
+    held = SHARED.bytes
+    analysis = Analysis.of({"data": data})
+    analysis.frame()
+    assert SHARED.bytes == held
+    for text in link(analysis), repr(analysis):
+        assert "secret" not in text and "improved" not in text
+    scores = weakref.ref(data.prepared.data.score)
+    del data, analysis
+    gc.collect()
+    assert scores() is None
+
+
+def test_json_keeps_every_field_of_version_1(fit):
+    def fields(value):
+        if isinstance(value, dict):
+            return {f"{k}.{inner}" for k, v in value.items() for inner in fields(v)}
+        return fields(value[0]) if isinstance(value, list) and value else {""}
+
+    table = clinic().astype({"fall": object})
+    table.loc[3, "fall"] = "n/a"
+    summary = fit(table, "--loss mcid --y rating --positive 3 4 --x fall --json")
+    sample = json.loads(SAMPLE.read_text())
+    assert fields(sample) <= fields(summary)
+    assert [summary[key] for key in ("version", "n", "dropped")] == [sample["version"], 299, 1]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--loss cubic --y fall", "no loss “cubic”"),
+        ("--loss squared --y fall --tau 0.2", "--tau does not apply"),
+        ("--loss check --y fall --tau 1.2", "between 0 and 1"),
+        ("--loss check --y fall --eta -1", "Learning rate"),
+        ("--loss check --y fall --eta 0,5", "with a point"),
+        ("--loss check --y fall --seed -1", "Seed"),
+        ("--loss check --y sex", "Row 2 of column “sex”"),
+        ("--loss check --y fall --set colour=red", "no setting “colour”"),
+        ("--loss check --y fall --encoding klingon", "klingon"),
+        ("--loss check --y fall --report table.csv", ".html"),
+        ("--loss mcid --y improved", "needs a score"),
+        ("--loss mcid --y improved --x fall age", "give covariates as --z"),
+        ("--loss auc --y improved --x fall --z age", "leave out --z"),
+        ("--loss logistic --y improved --x rating", "separates the classes"),
+        ("--loss hinge --y improved --x before after fall", "“fall” duplicates"),
+        ("--loss check", "--y"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line(fit, flags, message):
+    assert message in fit(clinic(60), flags)
+
+
+def test_separable_classes_can_be_fitted_with_a_proper_prior(fit):
+    flags = "--loss logistic --y improved --x rating --set prior=normal --eta 1 --json"
+    summary = fit(clinic(60), flags)
+    assert column(summary, "lower")[1] > 0 and "separable" in summary["warnings"][0]
+
+
+def test_a_negative_label_and_a_file_after_a_list(tmp_path, monkeypatch, capsys):
+    (tmp_path / "t.csv").write_text("x,y\n1,1\n2,1\n3,-1\n4,1\n5,-1\n6,-1\n")
+    flags = ["--loss", "auc", "--json", "--y", "y", "--x", "x", "--positive", "-1"]
+    monkeypatch.setattr(sys, "argv", ["gibbs-lab", "fit", *flags, str(tmp_path / "t.csv")])
+    with pytest.raises(SystemExit):
+        cli.main()
+    assert column(json.loads(capsys.readouterr().out), "estimate") == pytest.approx(8 / 9)

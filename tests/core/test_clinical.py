@@ -1,0 +1,77 @@
+"""The clinical summaries against SciPy, brute force and closed forms."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import optimize, special, stats
+
+from gibbs_core import clinical
+from gibbs_core.dataset import Dataset
+
+
+def patients(n=400, shift=0.0, seed=0, places=0):
+    rng = np.random.default_rng(seed)
+    score = np.round(rng.normal(shift, 3, n), places)
+    y = np.where(rng.random(n) < special.expit(score), 1.0, -1.0)
+    return Dataset(y, np.empty((n, 0)), score)
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.integers(0, 1000), st.floats(-2, 2))
+def test_youden_has_the_greatest_sensitivity_plus_specificity(seed, shift):
+    data = patients(60, shift, seed)
+    good, poor = data.score[data.y > 0], data.score[data.y < 0]
+    best = max((good > at).mean() + (poor <= at).mean() for at in data.score)
+    found = clinical.accuracy(data.y, data.score, clinical.youden(data).theta[0])
+    assert sum(found) == pytest.approx(best)
+
+
+def test_terluin_matches_a_general_optimiser():
+    data = patients(shift=2)
+    fit = optimize.minimize(
+        lambda b: np.logaddexp(0, -data.y * (b[0] + b[1] * data.score)).sum(), [0, 0], tol=1e-10
+    )
+    expected = (special.logit(np.mean(data.y > 0)) - fit.x[0]) / fit.x[1]
+    assert clinical.terluin(data) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("y", [[-1, -1, 1, 1], [1, -1, 1, -1]], ids=["separable", "falling"])
+def test_terluin_needs_a_finite_rising_fit(y):
+    assert clinical.terluin(Dataset(np.array(y, float), np.empty((4, 0)), np.arange(4.0))) is None
+
+
+def test_correlations_match_scipy():
+    data = patients()
+    rating = np.clip(np.round(data.score / 2 + data.y), -2, 2)
+    point_biserial = stats.pointbiserialr(data.y > 0, data.score)[0]
+    assert clinical.correlation(data.y, data.score) == pytest.approx(point_biserial)
+    spearman = stats.spearmanr(rating, data.score)[0]
+    assert clinical.correlation(rating, data.score, ranks=True) == pytest.approx(spearman)
+
+
+@pytest.mark.parametrize(("shift", "parted"), [(0, False), (4, True), (-4, True)])
+def test_targets_part_when_the_classes_are_lopsided(shift, parted):
+    assert clinical.targets_part(patients(2000, shift), 0.5, 0.5) is parted
+
+
+def test_a_score_on_the_cut_off_is_not_improved():
+    y, score = np.array([-1, -1, 1, 1]), np.array([1.0, 3, 3, 4])
+    assert clinical.accuracy(y, score, 3) == (0.5, 1)
+    assert [clinical.least_improved_score(score, at) for at in (1, 2.9, 3, 4)] == [3, 3, 4, None]
+
+
+@pytest.mark.parametrize("places", [0, 3])
+def test_groups_account_for_every_patient(places):
+    data = patients(places=places)
+    scores, shares, sizes = clinical.improved_by_score(data.y, data.score, 8)
+    assert len(sizes) <= 8 and (np.diff(scores) > 0).all()
+    assert (sizes.sum(), sizes @ shares) == pytest.approx((data.n, (data.y > 0).sum()))
+
+
+def test_landmarks_are_values_of_the_line_with_those_slopes():
+    covariates = np.array([[40, 0], [80, 1], [55, 1.0]])
+    design = clinical.Landmarks().fitted(Dataset(np.ones(3), covariates))
+    theta = np.array([2.0, 5, 1])
+    assert design([[60, 0.5], [80, 0.5], [60, 1]]) @ theta == pytest.approx(theta)
+    assert clinical.to_slopes(design) @ theta == pytest.approx([-6, 0.15, -2])

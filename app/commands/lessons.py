@@ -11,7 +11,9 @@ from gibbs_core.errors import GibbsError
 if TYPE_CHECKING:
     from gibbs_lab.course.lesson import Lesson
 
-command = typer.Typer(help="Check lessons, grade hand-ins, export the course.", no_args_is_help=True)
+command = typer.Typer(
+    help="Check lessons, grade hand-ins, export the course.", no_args_is_help=True
+)
 
 OwnLessons = Annotated[
     Path | None, typer.Option("--lessons", metavar="FOLDER", help="Your own lessons.")

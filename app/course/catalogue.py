@@ -74,7 +74,9 @@ def shelf(folder: Path) -> Shelf:
         for path in sorted(folder.iterdir(), key=_numbered_order)
         if path.suffix.lower() == ".md" and path.is_file() and not path.name.startswith(".")
     ]
-    return _read_shelf(tuple((path, path.stat().st_mtime_ns, path.stat().st_size) for path in paths))
+    return _read_shelf(
+        tuple((path, path.stat().st_mtime_ns, path.stat().st_size) for path in paths)
+    )
 
 
 def _numbered_order(path: Path) -> tuple[int, str]:

@@ -104,7 +104,7 @@ def _check_task(lesson: Lesson, task: Task) -> None:
 
 
 def _reachable(spec: Control, setting: object) -> bool:
-    if spec.options or spec.hidden or isinstance(setting, bool) or isinstance(setting, str):
+    if spec.options or spec.hidden or isinstance(setting, bool | str):
         return True
     assert isinstance(setting, int | float)
     steps = (setting - spec.low) / spec.step if spec.step and not spec.log else 0

@@ -37,7 +37,7 @@ class Player(Page):
             html=_html(lesson, catalogue, presenting),
             slug=lesson.slug,
             presenting=presenting,
-            stage=pn.Column(sizing_mode="stretch_width", margin=0),
+            stage=pn.Column(sizing_mode="stretch_width", margin=0, styles={"gap": "10px"}),
         )
         self._lesson = lesson
         self._plot: Plot | None = None
@@ -50,6 +50,9 @@ class Player(Page):
                 return self._open(plots[name], self._restored(plots[name], kept))
             case {"plot": None}:
                 self._plot = None
+                return {}
+            case {"refit": True} if self._live:
+                self._live[2].refit()
                 return {}
             case {"link": str(name), "settings": dict(kept)} if name in plots:
                 return {"link": link(self._restored(plots[name], kept))}
@@ -132,7 +135,8 @@ def _html(lesson: Lesson, catalogue: Catalogue, presenting: bool) -> str:
 <button type="button" class="reveal primary" hidden>Reveal ↓</button>
 <button type="button" class="next">Next →</button>{onward}</nav>
 <div class="wings"><div class="stage"><p class="tools">
-<button type="button" class="restart">Reset this plot</button>
+<button type="button" class="restart">Start over</button>
+<button type="button" class="refit">Refit axes</button>
 <a class="explore" href="?v=1">Open in the explorer</a></p></div></div>
 <dialog aria-label="Glossary"><dl class="glossary"></dl><p class="actions">
 <button type="button" class="primary">Close</button> <a href="?glossary">Whole glossary</a></p>

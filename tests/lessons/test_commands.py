@@ -54,7 +54,10 @@ def test_check_prints_a_line_for_each_lesson_and_the_place_of_a_mistake(lessons,
     (tmp_path / "02-off.md").write_text(text.replace("[[0.10", "[[0.20"), encoding="utf-8")
     code, out, err = lessons("check", tmp_path)
     good, bad = out.splitlines()
-    assert good == "ok  01-spread.md: How wide is the posterior? (2 steps, 2 questions, 1 task, 4 claims)"
+    assert (
+        good
+        == "ok  01-spread.md: How wide is the posterior? (2 steps, 2 questions, 1 task, 4 claims)"
+    )
     assert bad.startswith(f"{tmp_path / '02-off.md'}:29: The text says 0.20")
     assert (code, len(err.splitlines())) == (2, 1)
 
@@ -131,10 +134,9 @@ def test_every_unreadable_file_is_named_and_the_rest_are_graded(graded, tmp_path
     for name, (_, reason) in broken.items():
         assert f"Could not read {name}. " in err
         assert reason in rows.pop(name)["note"]
-    assert {name: (row["points"], row["note"]) for name, row in rows.items()} == {
-        name: ("3", "Another file has the same name.")
-        for name in ("notepad.txt", "student 1/a.json")
-    }
+    assert {name: (row["points"], row["note"]) for name, row in rows.items()} == dict.fromkeys(
+        ("notepad.txt", "student 1/a.json"), ("3", "Another file has the same name.")
+    )
 
 
 def test_names_stay_text_in_a_spreadsheet(lessons, tmp_path):

@@ -35,7 +35,11 @@ def found_in(folder):
 
 def test_version_1_sample_reads_and_checks():
     lesson = read_lesson(TEACHER / "01-spread.md")
-    assert (lesson.slug, lesson.title, lesson.minutes) == ("spread", "How wide is the posterior?", 3)
+    assert (lesson.slug, lesson.title, lesson.minutes) == (
+        "spread",
+        "How wide is the posterior?",
+        3,
+    )
     assert [step.title for step in lesson.steps] == ["Twice the data", "The formula"]
     questions = lesson.named(Question)
     assert [(q.prediction, q.right) for q in questions.values()] == [(True, 1), (False, 0)]
@@ -210,3 +214,7 @@ def test_a_broken_or_doubled_file_leaves_the_others_served(tmp_path):
     assert "02-spread.md:1: 01-spread.md has the same address" in html
     assert "03-broken.md:1:" in html
     assert str(tmp_path) not in html
+
+
+def test_the_authoring_page_shows_the_sample_that_is_tested():
+    assert SAMPLE in (Path(__file__).parents[2] / "docs" / "authoring.md").read_text("utf-8")

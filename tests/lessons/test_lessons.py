@@ -93,6 +93,10 @@ def test_neither_place_nor_length_gives_the_right_option_away():
 
 
 def test_the_glossary_links_only_to_its_own_terms_and_each_is_used():
-    own = re.findall(r"glossary\.md#([\w-]+)", (SHIPPED / "glossary.md").read_text(encoding="utf-8"))
+    own = re.findall(
+        r"glossary\.md#([\w-]+)", (SHIPPED / "glossary.md").read_text(encoding="utf-8")
+    )
     targets = [local_target(link.href) for lesson in LESSONS.values() for link in lesson.links]
-    assert {*own, *(target[1] for target in targets if target and target[1])} == set(CATALOGUE.terms)
+    assert {*own, *(target[1] for target in targets if target and target[1])} == set(
+        CATALOGUE.terms
+    )

@@ -40,6 +40,7 @@ class Player {
     this.find(".next").onclick = () => this.go(this.index + 1);
     this.find(".reveal").onclick = () => this.reveal();
     this.find(".restart").onclick = () => this.load(this.staged, {});
+    this.find(".refit").onclick = () => this.ask({ refit: true }, () => this.warn(NO_SERVER));
     this.find("dialog button").onclick = () => this.find("dialog").close();
     root.querySelectorAll(".sample").forEach(addCopyButton);
     root.addEventListener("click", (event) => this.define(event));

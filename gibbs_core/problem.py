@@ -173,12 +173,20 @@ class Problem:
         if is_compiled(kernel):
             totals = _total_losses(kernel, parameter, *self.packed, rows, aligned(_TILE_ROWS))
         else:
-            y, design, offset, weights = self.compact_terms
-            parts = np.array_split(rows, 1 + min(len(rows), len(rows) * len(y) // _MOST_VALUES))
-            totals = np.hstack(
-                [self.loss.values(y, offset + p @ design.T) @ weights for p in parts]
-            )
+            pieces = 1 + min(len(rows), len(rows) * len(self.compact_terms.y) // _MOST_VALUES)
+            totals = np.hstack([self._plain_totals(part) for part in np.array_split(rows, pieces)])
         return totals.reshape(points.shape[:-1])[()]
+
+    def _plain_totals(self, thetas: Array) -> Array:
+        y, design, offset, weights = self.compact_terms
+        u = offset + thetas @ design.T
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = self.loss.values(y, u)
+        if np.shape(values) != u.shape or np.isnan(values[np.isfinite(thetas).all(axis=1)]).any():
+            raise GibbsError(
+                f"{self.loss.label} loss must give one number, never NaN, for each element of u."
+            )
+        return values @ weights
 
     def risk(self, thetas: ArrayLike) -> Array:
         """The empirical risk, which is the average loss: (..., d) gives (...)."""

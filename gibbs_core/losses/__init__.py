@@ -1,6 +1,10 @@
 """The losses. `LOSSES` lists them for menus, links and the command line."""
 
-from gibbs_core.components import Registry
+from dataclasses import dataclass
+
+from gibbs_core.components import Registry, control
+from gibbs_core.dataset import Response
+from gibbs_core.errors import GibbsError
 from gibbs_core.losses.auc import Auc
 from gibbs_core.losses.base import Loss
 from gibbs_core.losses.classification import Hinge, Logistic
@@ -9,5 +13,28 @@ from gibbs_core.losses.regression import Check, Huber, Squared
 from gibbs_core.losses.zero_one import ZeroOne
 
 LOSSES: Registry[Loss] = Registry(Squared, Check, Huber, Hinge, Logistic, Mcid, ZeroOne, Auc)
+_BUILT_IN = frozenset(LOSSES)
 
-__all__ = ["Auc", "Check", "Hinge", "Huber", "Logistic", "Loss", "Mcid", "Squared", "ZeroOne"]
+
+def register(loss: type[Loss]) -> type[Loss]:
+    """A class decorator that makes a loss a frozen dataclass and adds it to the menus."""
+    if loss.key in _BUILT_IN:
+        raise GibbsError(f"There is already a loss called {loss.key}: give yours another name.")
+    made = "__dataclass_fields__" in vars(loss)
+    return LOSSES.add(loss if made else dataclass(frozen=True)(loss))
+
+
+__all__ = [
+    "Auc",
+    "Check",
+    "Hinge",
+    "Huber",
+    "Logistic",
+    "Loss",
+    "Mcid",
+    "Response",
+    "Squared",
+    "ZeroOne",
+    "control",
+    "register",
+]

@@ -42,8 +42,6 @@ def _difference_step(y: Array, u: Array, share: float) -> float:
 class Loss(Component):
     """A convex loss of your own needs only `values`. Derivatives default to differences."""
 
-    key = "own"
-    label = "Own"
     response: ClassVar[Response] = Response.NUMBER
     shape: ClassVar[Shape] = Shape.SMOOTH
     #: Whether the posterior tends to a normal distribution.
@@ -56,6 +54,16 @@ class Loss(Component):
     pairwise: ClassVar[bool] = False
     #: Whether a prior that selects features may also reverse the sign of the score.
     reversible_score: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        own = vars(cls)
+        defaults: dict[str, object] = {"key": cls.__name__.lower(), "label": cls.__name__}
+        if "values" in own:
+            # A parent's compiled kernel, shape and derivatives describe the parent's values.
+            derived = "shape", "kernel", "gradient", "curvature", "formula", "target"
+            defaults |= {name: vars(Loss)[name] for name in derived}
+        for name in defaults.keys() - own.keys():
+            setattr(cls, name, defaults[name])
 
     @property
     def additive(self) -> bool:

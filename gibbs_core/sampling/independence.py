@@ -20,7 +20,7 @@ METHOD = "independence Metropolis with a fitted Student-t proposal"
 
 #: Efficiency is the importance weights' effective share. Below this, chains that walk do better.
 _LEAST_EFFICIENCY = 0.25
-#: Chains that walk cannot cross between peaks, so there a poorer proposal is still the better way.
+#: Chains that walk cannot cross between peaks, so there a poorer proposal still wins.
 _LEAST_BETWEEN_PEAKS = 0.01
 _BURN_IN = 20
 _LARGEST_BATCH = 8192

@@ -56,6 +56,14 @@ def least_squares(target: Target, response: Array) -> tuple[Array, float]:
     return theta, float(misfit) or 1.0
 
 
+def _start(target: Target) -> tuple[Array, float]:
+    """Least squares, unless u is not on the scale of y, as when a loss takes its exponential."""
+    centre, misfit = least_squares(target, target.problem.compact_terms.y)
+    origin = np.clip(0 * centre, target.low, target.high)
+    at_centre, at_origin = target.problem.total_loss([centre, origin])
+    return (origin, 1.0) if at_centre - at_origin > 10 * abs(at_origin) > 0 else (centre, misfit)
+
+
 def _alike(one: Bell, other: Bell) -> bool:
     distance = max(
         np.square(a.standardise(b.centre)).sum() for a, b in [(one, other), (other, one)]
@@ -70,7 +78,7 @@ def _climb(target: Target, pinned: Array) -> Bell:
     """
     y, design, offset, weights = target.problem.compact_terms
     n, d = design.shape
-    centre, misfit = least_squares(target, y)
+    centre, misfit = _start(target)
     prior_peak, prior_width = target.prior_extent
     centre = np.where(pinned, prior_peak, centre)
     axis_widths = np.minimum(misfit / _column_sizes(design), 1e3 * prior_width)

@@ -30,16 +30,22 @@ def solve(
     y, design, offset, _ = terms
     d = design.shape[1]
     rises = _rises(loss, y)
+    if len(y) == d > 1:
+        # With a free parameter for every term, each can be put on its right side.
+        phi = np.linalg.solve(design, -offset - np.sign(rises) * (np.abs(offset).mean() or 1.0))
+        return np.tile(phi, (len(weights), 1)), np.ones(len(weights), dtype=bool)
     rng = np.random.default_rng(seed)
     phis, exact = np.zeros((len(weights), d)), np.zeros(len(weights), dtype=bool)
     for b, row in enumerate(weights):
         used = row > 0
         n = int(used.sum())
         cut = (design[used], offset[used], (rises * row)[used])
-        if d == 1 or (d <= n and comb(n, d - 1) * n <= effort * EXACT_BUDGET):
+        # A line costs a sort of the terms or, in many dimensions, the work of finding it.
+        if d == 1 or (d <= n and comb(n, d - 1) * max(n, d**3) <= effort * EXACT_BUDGET):
             exact[b] = _visit_every_line(*cut, phis[b])
         if not exact[b]:
-            phis[b], exact[b] = _search(*cut, int(effort * SEARCH_BUDGET / n), rng)
+            sweeps = int(effort * SEARCH_BUDGET / (n * max(1, d / 20)))
+            phis[b], exact[b] = _search(*cut, sweeps, rng)
     return phis, exact
 
 

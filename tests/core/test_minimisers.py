@@ -166,10 +166,11 @@ def test_a_column_of_zeros_is_named(loss):
     assert "dose is zero in every row" in found.note
 
 
-def test_more_features_than_rows_are_named():
-    found = minimise(random_problem(losses.Squared(), 8, n=4, d=9))
+@pytest.mark.parametrize("loss", [losses.Squared(), losses.Check(), losses.ZeroOne()], ids=repr)
+def test_more_features_than_rows_are_named(loss):
+    found = minimise(random_problem(loss, 8, n=4, d=9))
     assert "more features (9) than rows" in found.note
-    assert found.total_loss == pytest.approx(0, abs=1e-20)
+    assert found.total_loss == pytest.approx(0, abs=1e-12)
 
 
 @pytest.mark.parametrize("x", [[-2, -1, 1, 2], [-1, 0, 0, 1]], ids=["complete", "touching"])

@@ -45,9 +45,12 @@ class Design:
         low, high = self.domain.T
         return low + (high - low) * shares
 
+    def band_points(self) -> Array:
+        """About 40 even points, at which a curve's band is judged."""
+        return self.grid(round(40 ** (1 / len(self.domain))))
+
     def band_features(self) -> Array:
-        """The features at about 40 even points, where a curve's band is judged."""
-        return self(self.grid(round(40 ** (1 / len(self.domain)))))
+        return self(self.band_points())
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,12 @@ _STENCIL = 6
 _REACH = 1e7
 
 
-def diverges(terms: Array) -> bool:
-    """Whether a sum over the noise's nodes (the last axis) is still growing in its outer panels."""
-    sizes = np.abs(terms)
-    outer = sizes[..., :ORDER].sum() + sizes[..., -ORDER:].sum()
-    return not (np.isfinite(outer) and outer <= 1e-3 * sizes.sum())
+def diverges(terms: Array, masses: Array) -> bool:
+    """Whether a sum over the noise's nodes (the last axis) is still growing far out in a tail."""
+    ends = np.r_[:ORDER, -ORDER:0]
+    # An end that holds any probability to speak of is where the support stops, not a tail.
+    outer = np.abs(terms[..., ends[masses[ends] < 1e-15]]).sum()
+    return not (np.isfinite(outer) and outer <= 1e-3 * np.abs(terms).sum())
 
 
 @lru_cache(maxsize=32)
@@ -59,7 +60,8 @@ class NoiseTable:
             [function(c + s * noise, c + s * self.knots[:, None]) @ masses for c, s in rows]
         )
         centre, scale = rows[0]
-        self.infinite = diverges(function(centre + scale * noise, np.array([centre])) * masses)
+        terms = function(centre + scale * noise, np.array([centre])) * masses
+        self.infinite = diverges(terms, masses)
         self._coefficients = np.einsum("jps,rjs->prj", fit, self.values[:, around])
 
     def __call__(self, u: Array, derivative: int = 0) -> Array:

@@ -95,15 +95,16 @@ class NumericTruth(Truth):
 
     @cached_property
     def _responses(self) -> tuple[Array, Array, Array]:
-        """y at (covariate node, noise node), its probability, and the truth's loss there."""
-        law = self.source.noise
+        """y at (covariate node, noise node), the truth's loss there, and the noise's masses."""
+        law, count = self.source.noise, len(self.masses)
         # The loss bends inside a panel here. Many covariate nodes average that error away.
-        noise, masses = law.rule(split(law.edges, max(1, 16 // len(self.masses))), ORDER)
+        edges = split(law.edges[:: max(1, count // 256)], max(1, 16 // count))
+        noise, masses = law.rule(edges, ORDER)
         y = self._centres[:, None] + self._scales[:, None] * noise
-        best = self.loss.values(y, (self.features @ self._star)[:, None])
-        return y, np.outer(self.masses, masses), best
+        return y, self.loss.values(y, (self.features @ self._star)[:, None]), masses
 
     def _expect(self, function: Callable[[Array], Array], theta: Array) -> float:
-        y, masses, best = self._responses
-        terms = function(self.loss.values(y, (self.features @ theta)[:, None]) - best) * masses
-        return np.inf if diverges(terms) else float(terms.sum())
+        y, best, masses = self._responses
+        excess = self.loss.values(y, (self.features @ theta)[:, None]) - best
+        terms = self.masses @ function(excess) * masses
+        return np.inf if diverges(terms, masses) else float(terms.sum())

@@ -35,6 +35,8 @@ def class_levels(column: Column) -> list[str]:
 
 def positive_levels(column: Column, given: Sequence[str]) -> list[str]:
     levels, name = class_levels(column), quoted(column.name)
+    if not levels:
+        raise GibbsError(f"Column {name} has no values: choose another column.")
     if len(levels) == 1:
         raise GibbsError(
             f"Column {name} holds only one class, {quoted(levels[0])}: add rows of the other class."

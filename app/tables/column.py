@@ -40,8 +40,9 @@ def label_key(text: str) -> str | float:
 
 
 class Column:
-    def __init__(self, sheet: Sheet, wanted: str) -> None:
+    def __init__(self, sheet: Sheet, wanted: str, may_be_groups: bool = False) -> None:
         self.sheet = sheet
+        self._may_be_groups = may_be_groups
         self.name = sheet.find(wanted)
         self.notes: list[str] = []
         # Row i holds `_texts[_at[i]]`, and the texts stand in order of first appearance.
@@ -93,9 +94,10 @@ class Column:
         text = self._texts[index]
         parsed = number(text)
         if parsed is None and key(text) not in NO_NUMBER:
+            groups = ", or treat the column as groups (--categorical)" * self._may_be_groups
             raise GibbsError(
-                f"{self._cell(index)}, which is not a number: correct it, empty the cell, "
-                "or list it as a missing value (--missing)."
+                f"{self._cell(index)}, which is not a number: correct it, or list it as a "
+                f"missing value (--missing){groups}."
             )
         return parsed
 

@@ -1,6 +1,7 @@
 """Find the table in a sheet: its names, and the titles, units and totals that are not data."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
@@ -14,10 +15,12 @@ from gibbs_lab.tables.grid import Grid
 #: The names are looked for in this many rows, and the totals in `FOOT_ROWS`.
 HEAD_ROWS = 100
 FOOT_ROWS = 12
-_SUMMARY = re.compile(
-    r"((grand|sub) ?)?(totals?|totale?|totaal|sum|summe|gesamt|somme|suma|mean|average|avg|median"
-    r"|sd|st\.? ?dev|std( dev)?|standard deviation|mittelwert|moyenne|min|max|count)( ?[:(].*)?"
+_TOTAL = re.compile(
+    r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|gesamt|somme|suma|mean|average|avg|median"
+    r"|mittelwert|moyenne)( ?[:(].*)?"
 )
+#: Max is also a name and SD a state, so these count only near a total or a mean.
+_SPREAD = re.compile(r"(sd|st\.? ?dev|std( dev)?|standard deviation|min|max|count)( ?[:(].*)?")
 _LOOSE_DIGIT = re.compile(r"(?<![\w^/])\d")
 
 
@@ -32,8 +35,11 @@ class Layout:
     notes: list[str]
 
 
-def find_layout(grid: Grid, header_row: int | None) -> Layout:
-    """`header_row` counts from 1, and 0 says that there are no names."""
+def find_layout(grid: Grid, header_row: int | None, wanted: Sequence[str] = ()) -> Layout:
+    """`header_row` counts from 1, and 0 says that there are no names.
+
+    Names that look like data, as years do, are still found if they are the `wanted` ones.
+    """
     used = np.flatnonzero(grid.filled().any(axis=1))
     if not used.size:
         raise GibbsError("There is nothing to read: the table is empty.")
@@ -41,7 +47,10 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
         raise GibbsError(f"Row {header_row} is empty, so it cannot hold the columns' names.")
     used = used[used >= (header_row or 1) - 1]
     head = _Head(grid, used[:HEAD_ROWS])
-    at = head.find_names() if header_row is None else (0 if header_row else None)
+    at = 0 if header_row else None
+    if header_row is None:
+        at = head.find_names()
+        at = head.row_with(wanted) if at is None else at
     notes, more = [], []
     if at is None:
         header, start = None, 0 if header_row == 0 else head.first_full_row()
@@ -85,10 +94,11 @@ class _Head:
         self.words = words[:, self.numeric].sum(axis=1)
 
     def first_full_row(self) -> int:
-        return int(np.argmax((self.fill > self.usual_fill / 2) | self._bare_numbers()))
+        return int(np.argmax((self.fill > self.usual_fill / 2) | (self.numbers == self.fill)))
 
-    def _bare_numbers(self) -> NDArray[np.bool_]:
-        return self.numbers == self.fill
+    def row_with(self, names: Sequence[str]) -> int | None:
+        first = self.first_full_row()
+        return first if names and set(map(key, names)) <= set(map(key, self.rows[first])) else None
 
     def find_names(self) -> int | None:
         """The row above the data with the most words where the data have numbers."""
@@ -116,16 +126,15 @@ class _Head:
         return any(_LOOSE_DIGIT.search(self.rows[at][j]) for j in np.flatnonzero(self.numeric))
 
     def _recurs(self, at: int) -> bool:
-        """Whether the row's labels all return below it, as data's do, beside a number."""
-        row, below = (
-            self.rows[at],
-            [other for other in self.rows[at + 1 :] if other != self.rows[at]],
-        )
+        """Whether the row's labels all return below it, as labels of data do and names do not."""
+        row = self.rows[at]
+        below = [other for other in self.rows[at + 1 :] if other != row]
         labels = [j for j in np.flatnonzero(~self.numeric) if row[j]]
         return bool(labels) and all(any(other[j] == row[j] for other in below) for j in labels)
 
     def is_units(self, at: int) -> bool:
-        return bool(self.words[at]) and not self._counts(at) and not self._recurs(at)
+        ruled = all(not cell.strip("-–—:=") for cell in self.rows[at])
+        return ruled or (bool(self.words[at]) and not self._counts(at) and not self._recurs(at))
 
 
 def _without_repeats(
@@ -147,12 +156,14 @@ def _without_foot(
     grid: Grid, body: NDArray[np.intp], numeric: NDArray[np.bool_], notes: list[str]
 ) -> NDArray[np.intp]:
     end, skipped = len(body), []
+    foot = [cell for row in body[-FOOT_ROWS:] for cell in grid.row(row)]
+    summed = any(_TOTAL.fullmatch(key(cell)) for cell in set(foot))
     while end > max(2, len(body) - FOOT_ROWS):
         row = body[end - 1]
         cells = {j: cell for j, cell in enumerate(grid.row(row)) if cell}
         j, first = next(iter(cells.items()))
         gap_above = bool((np.diff(body[max(0, end - 5) : end]) > 1).any())
-        if label := _summary_label(grid, body[: end - 1], cells):
+        if summed and (label := _summary_label(grid, body[: end - 1], cells)):
             skipped.append(f"Row {row + 1} ({quoted(label)}) sums up the others and was skipped.")
         elif len(cells) == 1 and is_word(first) and _is_remark(first, numeric[j], gap_above):
             skipped.append(f"Row {row + 1} ({quoted(first)}) was skipped as a note.")
@@ -172,7 +183,8 @@ def _is_remark(text: str, among_numbers: bool, gap_above: bool) -> bool:
 def _summary_label(grid: Grid, above: NDArray[np.intp], cells: dict[int, str]) -> str | None:
     """A word such as "Total" that no row of data has in that column."""
     for j, cell in cells.items():
-        if _SUMMARY.fullmatch(key(cell)) and cell not in grid.texts[grid.codes[above, j]]:
+        named = _TOTAL.fullmatch(key(cell)) or _SPREAD.fullmatch(key(cell))
+        if named and cell not in grid.texts[grid.codes[above, j]]:
             return cell
     return None
 

@@ -16,23 +16,27 @@ TOO_LARGE = (
 )
 
 
+class TooLargeError(GibbsError):
+    """Unlike an empty sheet, one that is too large must not be passed over for another."""
+
+
 def check_bytes(size: int) -> None:
     if size > MOST_BYTES:
-        raise GibbsError(TOO_LARGE)
+        raise TooLargeError(TOO_LARGE)
 
 
 def check_shape(rows: int, columns: int, spare_rows: int = SPARE_ROWS) -> None:
     if rows > MOST_ROWS + spare_rows:
-        raise GibbsError(
+        raise TooLargeError(
             f"The table has more than the limit of {MOST_ROWS:,} rows: use a random sample of them."
         )
     if columns > MOST_COLUMNS:
-        raise GibbsError(
+        raise TooLargeError(
             f"The table has more than the limit of {MOST_COLUMNS:,} columns: "
             "save only the columns you need."
         )
     if rows * columns > MOST_CELLS:
-        raise GibbsError(
+        raise TooLargeError(
             f"The table spans {rows:,} rows by {columns:,} columns, more than the limit of "
             f"{MOST_CELLS:,} cells: save only the columns you need."
         )

@@ -10,7 +10,7 @@ from scipy.linalg import solve_triangular
 from gibbs_core.arrays import Array
 from gibbs_core.dataset import Dataset, Response
 from gibbs_core.errors import GibbsError
-from gibbs_lab.tables.cells import listed, quoted
+from gibbs_lab.tables.cells import listed, number, quoted
 from gibbs_lab.tables.classes import MOST_LEVELS, evident_positives, positive_levels
 from gibbs_lab.tables.column import Column, Labels
 from gibbs_lab.tables.limits import MOST_CELLS
@@ -51,7 +51,7 @@ class Prepared:
 def prepare(sheet: Sheet, roles: Roles) -> Prepared:
     outcome = Column(sheet, roles.y)
     scores = [Column(sheet, name) for name in (roles.score, roles.baseline) if name is not None]
-    covariates = [Column(sheet, name) for name in roles.covariates]
+    covariates = [Column(sheet, name, may_be_groups=True) for name in roles.covariates]
     _check_distinct([outcome, *scores[:1], *covariates])
     _check_distinct([outcome, *scores])
     coded = {sheet.find(name) for name in roles.categorical}
@@ -75,7 +75,7 @@ def prepare(sheet: Sheet, roles: Roles) -> Prepared:
     ratings, score, score_name = None, None, ""
     if has_classes:
         y, words["class_labels"] = _classes(outcome, positives, kept)
-        if outcome.is_numeric and len(outcome.labels.levels) > 2:
+        if len(levels := outcome.labels.levels) > 2 and all(map(number, levels)):
             ratings = outcome.numbers[kept]
     else:
         y = _varying(outcome.numbers[kept], outcome.name)
@@ -201,11 +201,16 @@ def _levels_in_use(column: Column, kept: Mask) -> Labels:
     if yes and len(yes) < len(levels):
         # "No" is the reference, so that Yes/No gives the coefficient that 1/0 would.
         no = next(level for level in levels if level not in yes)
+        if len(levels) > 2:
+            column.notes.append(f"In {quoted(column.name)}, {listed(levels)} count as yes or no.")
         return Labels(np.isin(levels, yes)[codes].astype(np.intp), [no, yes[0]])
     if len(levels) == 1:
         raise GibbsError(
             f"{quoted(column.name)} is {quoted(levels[0])} in every row used: leave it out."
         )
+    for at in np.flatnonzero(np.bincount(codes) == 1)[:1]:
+        cell = column.first_cell_with(used[at])
+        column.notes.append(f"{cell}, a group of one row: check its spelling.")
     return Labels(codes, levels)
 
 

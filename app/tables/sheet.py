@@ -15,7 +15,7 @@ from gibbs_lab.tables import delimited
 from gibbs_lab.tables.cells import clean, column_letters, key, listed, number, quoted
 from gibbs_lab.tables.grid import Grid
 from gibbs_lab.tables.layout import HEAD_ROWS, find_layout
-from gibbs_lab.tables.limits import MOST_BYTES, check_bytes, check_shape
+from gibbs_lab.tables.limits import MOST_BYTES, TooLargeError, check_bytes, check_shape
 from gibbs_lab.tables.workbook import Workbook
 
 #: Files that are often chosen by mistake, by their first bytes.
@@ -51,14 +51,16 @@ class Reading:
 
 
 class Sheet:
-    def __init__(self, grid: Grid, reading: Reading, separator: str | None = None) -> None:
+    def __init__(
+        self, grid: Grid, reading: Reading, wanted: Sequence[str], separator: str | None = None
+    ) -> None:
         self.grid, self.reading = grid, reading
         #: None for a workbook.
         self.separator = separator
         #: This sheet's name and all the sheets' names, in a workbook.
         self.title: str | None = None
         self.siblings: tuple[str, ...] = ()
-        layout = find_layout(grid, reading.header_row)
+        layout = find_layout(grid, reading.header_row, wanted)
         check_shape(len(layout.body), 1, spare_rows=0)
         #: The grid's rows that hold data. A user counts them from 1.
         self.rows = layout.body
@@ -80,14 +82,11 @@ class Sheet:
         """The column that `wanted` means, whatever its letter case and padding."""
         if wanted in self.places:
             return wanted
-        for same in (key, _bare):
-            for heading in (
-                dict(zip(self.places.values(), self.places, strict=True)),
-                *self._headings,
-            ):
-                found = [
-                    n for n, j in self.places.items() if same(heading[j]) == same(wanted) != ""
-                ]
+        own = {place: name for name, place in self.places.items()}
+        for same in key, _bare:
+            sought = same(wanted)
+            for heading in own, *self._headings:
+                found = [name for j, name in own.items() if sought and same(heading[j]) == sought]
                 if len(found) > 1:
                     raise GibbsError(
                         f"Several columns are called {quoted(wanted)}: choose from {listed(found)}."
@@ -157,7 +156,7 @@ def read_sheet(
                 )
         data = delimited.decode(data, reading.encoding)
     grid, separator = delimited.split(data)
-    return Sheet(grid, reading, separator)
+    return Sheet(grid, reading, wanted, separator)
 
 
 def _read_workbook(book: Workbook, reading: Reading, wanted: Sequence[str]) -> Sheet:
@@ -169,7 +168,9 @@ def _read_workbook(book: Workbook, reading: Reading, wanted: Sequence[str]) -> S
     sheets, errors = [], []
     for title in titles:
         try:
-            sheets.append(Sheet(book.grid(title), reading))
+            sheets.append(Sheet(book.grid(title), reading, wanted))
+        except TooLargeError:
+            raise
         except GibbsError as error:
             errors.append(error)
         else:

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from typing import IO
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -15,7 +16,8 @@ from gibbs_lab.tables.grid import Grid
 from gibbs_lab.tables.limits import MOST_UNPACKED_BYTES, check_shape
 
 #: A cell with content. One that only carries a format closes itself.
-_CELL = re.compile(rb"""[<:]c\s(?:[^<>]*\s)??r=["']([A-Za-z]+)(\d{1,9})[^<>]*+(?<!/)>""")
+_CELL = re.compile(rb"""r=["']([A-Za-z]+)(\d{1,9})[^<>]*+(?<!/)>""")
+_CHUNK = 2**20
 _ROW = re.compile(rb"[<:]row[\s>]")
 _ANY_CELL = re.compile(rb"[<:]c[\s>]")
 
@@ -67,17 +69,18 @@ def _check_size(data: bytes) -> None:
             )
         if any(member.filename.endswith("workbook.bin") for member in members):
             raise GibbsError("Binary workbooks cannot be read: save the sheet as .xlsx or CSV.")
-        for member in members:
+        # Rows come in order, so a glance at the end of each chunk refuses most large sheets.
+        for window, member in product((2**12, 2 * _CHUNK), members):
             with archive.open(member) as part:
-                _check_span(part)
+                _check_span(part, window)
 
 
-def _check_span(part: IO[bytes]) -> None:
+def _check_span(part: IO[bytes], window: int) -> None:
     """Calamine allocates the whole rectangle, so one far cell could exhaust the memory."""
     rows = columns = counted = 0
     rest = b""
-    while chunk := part.read(2**20):
-        chunk = rest + chunk
+    while chunk := part.read(_CHUNK):
+        chunk = (rest + chunk)[-window:]
         cut = chunk.rfind(b">") + 1
         rest = chunk[cut:][-1000:]
         if cells := _CELL.findall(chunk, 0, cut):

@@ -89,6 +89,11 @@ FORMS = {
     "export details": text(above=[["Exported by", "A. Smith"], ["Rows", 8], []]),
     "group names": text(above=[["Outcomes", "", "Place"]]),
     "units": text([["(points)", "yes/no", ""], *ROWS]),
+    "dashes for units": text([["-", "", "-"], *ROWS]),
+    "Markdown": "".join(
+        f"| {' | '.join(map(str, row))} |\n" for row in [NAMES, ["---"] * 3, *ROWS]
+    ),
+    "mean and sd": text(below=[[], [188.3, 0.5, "Mean"], [530.2, 0.5, "SD"]]),
     "blank rows": text([*ROWS[:3], [], ["", " ", ""], *ROWS[3:]], below=[[], ["", "", ""]]),
     "repeated names": text([*ROWS[:4], NAMES, *ROWS[4:]]),
     "total": text(below=[[sum(CHANGE), 4, "Total"]]),
@@ -177,6 +182,8 @@ def test_a_code_for_no_answer_is_pointed_out_and_can_be_declared():
         ("x\n0\n1\n0\n1\n0\n2\n", [0, 1, 0, 1, 0, 2]),
         ("Made by,Smith\n\nx,w\n1,5\n2,7\n", [1, 2]),
         ("x,w\nkg,cm\n1,5\n2,7\n", [1, 2]),
+        ("x,state\n1,NY\n2,CA\n3,TX\n4,SD\n", [1, 2, 3, 4]),
+        ("x,knee\n1,Total\n2,Partial\n3,Partial\n4,Total\n", [1, 2, 3, 4]),
         ("x,2023,2024\n1,5,6\n2,7,8\n", [1, 2]),
     ],
     ids=lambda value: str(value)[:20],
@@ -191,9 +198,10 @@ def test_cells_pasted_without_names_keep_their_first_row():
     assert len(sheet.rows) == len(ROWS)
 
 
-def test_the_row_of_names_can_be_given():
+def test_names_that_are_numbers_are_found_when_asked_for_or_pointed_at():
     data = "2023,2024\n1,5\n2,7\n"
-    assert read(data, Roles(Response.NUMBER, "2024"), header_row=1).data.y.tolist() == [5, 7]
+    assert read(data, Roles(Response.NUMBER, "2024")).data.y.tolist() == [5, 7]
+    assert read_sheet(data, Reading(header_row=1)).names == ["2023", "2024"]
 
 
 @pytest.mark.parametrize(

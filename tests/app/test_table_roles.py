@@ -44,6 +44,14 @@ def test_anchor_levels_match_in_any_case():
     assert data.class_labels == ("Same, Worse", "Better, Much better")
 
 
+def test_a_misspelt_group_is_pointed_out():
+    table = "after,arm\n1,drug\n2,drug\n3,placebo\n4,placbo\n5,placebo\n"
+    assert (
+        "Row 5 of column “arm” holds “placbo”"
+        in prepared(table=table, covariates=("arm",)).notes[0]
+    )
+
+
 def test_yes_no_and_coded_covariates():
     data = prepared(covariates=("smokes", "arm"), categorical=("ARM",)).data
     assert data.covariate_labels == ("smokes: Yes", "arm: 2", "arm: 3")
@@ -55,6 +63,7 @@ def test_yes_no_and_coded_covariates():
     [
         (lambda: anchored("feels"), "say which count as positive"),
         (lambda: anchored(positive=("6",)), "no label “6”: choose from “2”, “3”"),
+        (lambda: anchored("y", table="after,y\n1,\n2,\n", positive=("a",)), "“y” has no values"),
         (lambda: anchored("same"), "only one class"),
         (lambda: anchored(positive=tuple("2345")), "only one class"),
         (lambda: anchored("smokes", score="same"), "“same” is 7 in every row"),
@@ -104,10 +113,12 @@ def saved(book):
 
 def test_a_workbook_that_unpacks_to_far_more_is_refused():
     file = saved(openpyxl.Workbook())
-    with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open("xl/sharedStrings2.xml", "w") as part:
-            for _ in range(401):
-                part.write(bytes(2**20))
+    with (
+        zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("xl/sharedStrings2.xml", "w") as part,
+    ):
+        for _ in range(401):
+            part.write(bytes(2**20))
     with pytest.raises(GibbsError, match="unpacks to 401 MB"):
         read_sheet(file.getvalue())
 

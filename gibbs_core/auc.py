@@ -81,7 +81,7 @@ def roc(y: ArrayLike, score: ArrayLike, weights: ArrayLike | None = None) -> Roc
         raise GibbsError("y, score and weights must be single columns of the same length.")
     scores, places = np.unique(values, return_inverse=True)
     negatives, positives = (
-        np.bincount(places, counts * chosen, len(scores)) for chosen in (labels <= 0, labels > 0)
+        np.bincount(places, counts * chosen).astype(float) for chosen in (labels <= 0, labels > 0)
     )
     if not (negatives.any() and positives.any()):
         raise GibbsError("The AUC compares two groups, but only one is present.")

@@ -26,7 +26,8 @@ def on_a_line(analysis: "Analysis", rivals: Rivals) -> Figure:
     places, density = marginal(analysis, 0)
     bulk = np.quantile(rivals.cloud, [0.003, 0.997])
     x = posterior_axis(analysis, 0, *bulk)
-    edges = np.linspace(*(bulk if np.ptp(bulk) > 1e-9 * (x.high - x.low) else (x.low, x.high)), 21)
+    low, high = bulk if np.ptp(bulk) > 1e-9 * (x.high - x.low) else (x.low, x.high)
+    edges = np.linspace(low, high, 21)
     heights = np.histogram(rivals.cloud, edges)[0] / len(rivals.cloud) / np.diff(edges)
     kept = np.where(density >= rivals.densest.threshold, density, 0)
     layers: list[Layer] = [
@@ -49,7 +50,8 @@ def on_a_line(analysis: "Analysis", rivals: Rivals) -> Figure:
 def in_the_plane(analysis: "Analysis", rivals: Rivals) -> Figure:
     pair, credible, bootstrap = rivals.pair, rivals.credible.ellipse, rivals.bootstrap.ellipse
     cloud = rivals.cloud[:, pair]
-    layers: list[Layer] = [Points(Role.BOOTSTRAP, *cloud[:_MOST_DOTS].T, alpha=0.35, size=3.5)]
+    across, up = cloud[:_MOST_DOTS].T
+    layers: list[Layer] = [Points(Role.BOOTSTRAP, across, up, alpha=0.35, size=3.5)]
     shown = [np.quantile(cloud, [0.005, 0.995], axis=0)]
     if rivals.densest is not None:
         across, up = rivals.densest.outline().T
@@ -59,7 +61,7 @@ def in_the_plane(analysis: "Analysis", rivals: Rivals) -> Figure:
         shown.append(bootstrap.outline())
     if credible:
         shown.append(credible.outline())
-        layers.append(Area(Role.POSTERIOR, *shown[-1].T, alpha=0.1))
+        layers.append(Area(Role.POSTERIOR, shown[-1][:, 0], shown[-1][:, 1], alpha=0.1))
         layers.append(outline(Role.POSTERIOR, credible, "credible ellipse"))
     if credible and bootstrap:
         low, high = credible.stretches(bootstrap)
@@ -142,7 +144,7 @@ def bands(analysis: "Analysis", rivals: Rivals) -> Figure | None:
         for thetas in (draws, rivals.cloud)
     )
     layers: list[Layer] = [
-        band(Role.POSTERIOR, along, *credible, "credible band", 0.3),
+        band(Role.POSTERIOR, along, credible[0], credible[1], "credible band", 0.3),
         Line(Role.BOOTSTRAP, along, bootstrap, "bootstrap band", width=2),
     ]
     if analysis.truth is not None and analysis.truth.theta is not None:

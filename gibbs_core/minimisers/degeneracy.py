@@ -24,8 +24,8 @@ def dependent_features(terms: Terms) -> list[int]:
 def spanning(terms: Terms, weights: Array) -> NDArray[np.bool_]:
     """For each row of `weights`, whether the terms that it keeps span all that `terms` do."""
     white, _ = whiten(terms, np.zeros(terms.design.shape[1]))
-    strengths = np.linalg.eigvalsh(grams(white.design, weights[:, terms.weights > 0] > 0))
-    return (strengths > 1e-13 * len(white.y)).all(axis=1)
+    strengths = np.linalg.eigvalsh(grams(white.design, np.sign(weights[:, terms.weights > 0])))
+    return strengths.min(axis=1, initial=np.inf) > 1e-13 * len(white.y)
 
 
 def separable(terms: Terms) -> bool:

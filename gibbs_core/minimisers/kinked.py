@@ -7,26 +7,29 @@ O(nd), and their number grows about as d log n.
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from gibbs_core.arrays import Array
 from gibbs_core.losses.base import Loss, Terms
-from gibbs_core.minimisers.vectors import dot, move
+from gibbs_core.minimisers.vectors import Indices, dot, move
 
 #: Kinks are moved by this share of their distance, since ties can make the simplex method cycle.
 #: The answer is then read from the unmoved kinks of the final vertex.
 JITTER = 1e-11
 #: A slope this small beside the total weight is flat.
 FLAT = 1e-12
+#: A flat edge gains nothing, so it is not followed to a kink that it nears more slowly than this.
+GLANCING = 1e-3
 
 
-def solve(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, Array]:
+def solve(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, NDArray[np.bool_]]:
     where, left, right = loss.kink(terms.y)
     return descend(terms.design, where - terms.offset, left, right, weights)
 
 
 def descend(
     design: Array, kinks: Array, left: Array, right: Array, weights: Array
-) -> tuple[Array, Array]:
+) -> tuple[Array, NDArray[np.bool_]]:
     """For each row of weights, the φ of least loss, and whether the simplex method finished.
 
     Term i has slope `left[i]` ≤ 0 where design[i] @ φ < `kinks[i]`, and `right[i]` ≥ 0 beyond.
@@ -36,22 +39,17 @@ def descend(
     jitter = JITTER * (sizes + typical) * np.random.default_rng(0).uniform(-1, 1, len(kinks))
     phis = np.zeros((len(weights), design.shape[1]))
     finished = np.zeros(len(weights), dtype=bool)
-    arrays = (np.array(a, float, order="C") for a in (design, kinks, jitter, left, right, weights))
-    _descend_each(*arrays, phis, finished)
+    # Fresh arrays of one layout, so that numba compiles one signature.
+    design, weights = (np.array(a, float, order="C") for a in (design, weights))
+    _descend_each(design, np.array([kinks, jitter, left, right], float), weights, phis, finished)
     return phis, finished
 
 
 @njit(cache=True, nogil=True)
 def _descend_each(
-    design: Array,
-    kinks: Array,
-    jitter: Array,
-    left: Array,
-    right: Array,
-    weights: Array,
-    phis: Array,
-    finished: Array,
+    design: Array, pieces: Array, weights: Array, phis: Array, finished: NDArray[np.bool_]
 ) -> None:
+    kinks, jitter, left, right = pieces[0], pieces[1], pieces[2], pieces[3]
     n, d = design.shape
     rows, per_row = np.empty((n, d)), np.empty((4, n))
     for b in range(len(weights)):
@@ -82,39 +80,26 @@ def _simplex(rows: Array, kinks: Array, gaps: Array, left: Array, right: Array, 
     for i in range(n):
         sides[i] = -1.0 if gaps[i] > 0 else 1.0
         total += right[i] - left[i]
-    speeds, times, order = np.empty(n), np.empty(n), np.empty(n, np.int64)
-    gradient, slopes, stuck = np.empty(d), np.empty((d, 2)), np.zeros(d)
+    speeds, times, order = np.empty(n), np.empty(n), np.zeros(n, np.int64)
+    # Per edge and way along it. `endless` is 1 where a free coordinate has no kink to go to.
+    slopes, endless = np.empty((d, 2)), np.zeros((d, 2))
     done = False
     for _ in range(1000 + 200 * d):
-        for j in range(d):
-            gradient[j] = 0.0
-        for i in range(n):
-            pull = left[i] if sides[i] < 0 else right[i] * sides[i]
-            for j in range(d):
-                gradient[j] += pull * rows[i, j]
-        edge, way, steepest = -1, 0, -FLAT * total
-        for j in range(d):
-            length, slope = np.sqrt(dot(edges[j], edges[j])), dot(gradient, edges[j])
-            slopes[j, 0] = -slope - (left[vertex[j]] if vertex[j] >= 0 else 0.0)
-            slopes[j, 1] = slope + (right[vertex[j]] if vertex[j] >= 0 else 0.0)
-            for side in range(2):
-                # Free coordinates are pinned first, even along a flat edge.
-                merit = slopes[j, side] / length
-                if vertex[j] < 0 and merit <= FLAT * total and stuck[j] != 2 * side - 1:
-                    merit -= 2 * total if stuck[j] != 2 else 0.0
-                if merit < steepest:
-                    edge, way, steepest = j, side, merit
+        _edge_slopes(rows, left, right, sides, vertex, edges, slopes)
+        edge, way = _steepest(slopes, edges, vertex, endless, total)
         if edge < 0:
             done = True
             break
         sign = 2.0 * way - 1
         count = _kinks_ahead(rows, edges[edge], sign, gaps, sides, speeds, times, order)
-        if count == 0:
+        length = np.sqrt(dot(edges[edge], edges[edge]))
+        last = _lowest_point(times, order, count, speeds, left, right, -slopes[edge, way])
+        flat = slopes[edge, way] >= -FLAT * total * length
+        if count == 0 or (flat and abs(speeds[order[last]]) < GLANCING * length):
             if vertex[edge] >= 0:
                 break
-            stuck[edge] = sign if stuck[edge] == 0 else 2
+            endless[edge, way] = 1.0
             continue
-        last = _lowest_point(times, order, count, speeds, left, right, -slopes[edge, way])
         entering, time = order[last], times[last]
         for k in range(last):
             sides[order[k]] *= -1
@@ -133,15 +118,57 @@ def _simplex(rows: Array, kinks: Array, gaps: Array, left: Array, right: Array, 
     flats, shift = 0, np.zeros(d)
     for j in range(d):
         for side in range(2):
-            if done and vertex[j] >= 0 and slopes[j, side] <= FLAT * total * abs(edges[j, 0]):
+            length = np.sqrt(dot(edges[j], edges[j]))
+            if done and vertex[j] >= 0 and slopes[j, side] <= FLAT * total * length:
                 sign = 2.0 * side - 1
                 count = _kinks_ahead(rows, edges[j], sign, gaps, sides, speeds, times, order)
-                if count > 0:
-                    i = order[_lowest_point(times, order, count, speeds, left, right, 0.0)]
+                i = order[_lowest_point(times, order, count, speeds, left, right, 0.0)]
+                if count > 0 and abs(speeds[i]) >= GLANCING * length:
                     move(shift, sign * (kinks[i] - dot(rows[i], phi)) / speeds[i], edges[j])
                     flats += 1
     move(phi, 1 / (flats + 1), shift)
     return done
+
+
+@njit(cache=True, nogil=True)
+def _edge_slopes(
+    rows: Array,
+    left: Array,
+    right: Array,
+    sides: Array,
+    vertex: Indices,
+    edges: Array,
+    slopes: Array,
+) -> None:
+    """Writes the slope of the total loss backwards and forwards along each edge."""
+    n, d = rows.shape
+    gradient = np.zeros(d)
+    for i in range(n):
+        pull = left[i] if sides[i] < 0 else right[i] * sides[i]
+        for j in range(d):
+            gradient[j] += pull * rows[i, j]
+    for j in range(d):
+        slope = dot(gradient, edges[j])
+        slopes[j, 0] = -slope - (left[vertex[j]] if vertex[j] >= 0 else 0.0)
+        slopes[j, 1] = slope + (right[vertex[j]] if vertex[j] >= 0 else 0.0)
+
+
+@njit(cache=True, nogil=True)
+def _steepest(
+    slopes: Array, edges: Array, vertex: Indices, endless: Array, total: float
+) -> tuple[int, int]:
+    """The edge and the way along it to take next. The edge is −1 at a minimum."""
+    edge, way, steepest = -1, 0, -FLAT * total
+    for j in range(len(edges)):
+        length = np.sqrt(dot(edges[j], edges[j]))
+        for side in range(2):
+            merit = slopes[j, side] / length
+            if vertex[j] < 0 and merit <= FLAT * total:
+                # Free coordinates are pinned first, even along a flat edge.
+                merit = 0.0 if endless[j, side] else merit - 2 * total
+            if merit < steepest:
+                edge, way, steepest = j, side, merit
+    return edge, way
 
 
 @njit(cache=True, nogil=True)
@@ -164,7 +191,7 @@ def _kinks_ahead(
     sides: Array,
     speeds: Array,
     times: Array,
-    order: Array,
+    order: Indices,
 ) -> int:
     """Lists the terms whose kinks lie ahead on the edge, with when each is reached."""
     count, still = 0, 1e-10 * np.sqrt(dot(edge, edge))
@@ -181,7 +208,7 @@ def _kinks_ahead(
 
 @njit(cache=True, nogil=True)
 def _lowest_point(
-    times: Array, order: Array, count: int, speeds: Array, left: Array, right: Array, fall: float
+    times: Array, order: Indices, count: int, speeds: Array, left: Array, right: Array, fall: float
 ) -> int:
     """Weighted quickselect: the place of the kink that ends the fall, with earlier ones before."""
     low, high = 0, count - 1

@@ -1,6 +1,7 @@
 """Minimisers of differentiable convex losses, for a whole stack of weightings at once."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gibbs_core.arrays import Array
 from gibbs_core.losses.base import Loss, Terms
@@ -12,14 +13,14 @@ MOST_TRIALS = 80
 TOLERANCE = 1e-10
 
 
-def least_squares(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, Array]:
+def least_squares(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, NDArray[np.bool_]]:
     inverses = np.linalg.pinv(grams(terms.design, weights), rcond=1e-14, hermitian=True)
     pulls = (weights * (terms.y - terms.offset)) @ terms.design
     return np.einsum("bjk,bk->bj", inverses, pulls), np.ones(len(weights), dtype=bool)
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def newton(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, Array]:
+def newton(loss: Loss, terms: Terms, weights: Array) -> tuple[Array, NDArray[np.bool_]]:
     """Damped Newton steps. Each weighting drops out as it converges.
 
     A user's loss may bend downwards somewhere. Its minimum is then only local, and not exact.

@@ -74,7 +74,7 @@ def solve(
         margins = np.abs(white.offset + phis @ white.design.T).max(axis=1)
         for b in np.flatnonzero(margins > SUSPECT_MARGIN):
             exact[b] &= not separable(white._replace(weights=weights[b]))
-    return start + phis @ back.T, exact.astype(bool)
+    return start + phis @ back.T, exact
 
 
 def _why_unidentified(problem: Problem, intervals: tuple[tuple[float, float], ...]) -> str:

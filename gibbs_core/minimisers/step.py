@@ -10,11 +10,12 @@ from math import comb
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from gibbs_core.arrays import Array
 from gibbs_core.losses.base import Loss, Terms
 from gibbs_core.minimisers.kinked import descend
-from gibbs_core.minimisers.vectors import dot, move
+from gibbs_core.minimisers.vectors import Indices, dot, move
 
 #: The most terms that the exact method may sort, over all its lines, for one weighting.
 EXACT_BUDGET = 2_000_000
@@ -26,7 +27,7 @@ TIED = 1e-11
 
 def solve(
     loss: Loss, terms: Terms, weights: Array, seed: int, effort: float
-) -> tuple[Array, Array]:
+) -> tuple[Array, NDArray[np.bool_]]:
     y, design, offset, _ = terms
     d = design.shape[1]
     rises = _rises(loss, y)
@@ -173,7 +174,7 @@ def _visit_every_line(design: Array, offset: Array, rises: Array, best: Array) -
 
 
 @njit(cache=True, nogil=True)
-def _meet(design: Array, offset: Array, chosen: Array, axes: Array, point: Array) -> bool:
+def _meet(design: Array, offset: Array, chosen: Indices, axes: Array, point: Array) -> bool:
     """Finds a point on the first d − 1 chosen hyperplanes, and orthonormal axes by Gram–Schmidt.
 
     Axis j stays within the hyperplanes before j, so the last runs along their line.

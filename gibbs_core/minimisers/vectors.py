@@ -1,8 +1,12 @@
 """Vector arithmetic as loops, which compile far faster than array expressions."""
 
+import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from gibbs_core.arrays import Array
+
+Indices = NDArray[np.int64]
 
 
 @njit(cache=True, nogil=True)

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog, minimize
 
 from gibbs_core import losses
+from gibbs_core.bases import cubic_splines
+from gibbs_core.bootstrap import bootstrap, resample_counts
 from gibbs_core.minimisers import minimise, step
 from gibbs_core.minimisers.degeneracy import separable
 from gibbs_core.problem import Problem
@@ -135,6 +137,17 @@ def test_robust_losses_ignore_how_far_an_outlier_lies(loss):
         for outlier in (1e3, 1e15)
     )
     assert far == pytest.approx(near, abs=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_flat_edges_of_a_flexible_hinge_fit_do_not_lead_far_away(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.random(400) ** 3
+    y = np.where(2 * np.sin(6 * x) + rng.normal(size=400) > 0.5, 1, -1)
+    problem = Problem(losses.Hinge(), y, cubic_splines(x, 40))
+    for theta, counts in zip(bootstrap(problem, 3), resample_counts(400, 3, 0), strict=True):
+        resample = problem.reweighted(counts)
+        assert resample.total_loss(theta) == pytest.approx(linear_programme(resample), rel=1e-6)
 
 
 def test_heavy_ties_at_scale_do_not_stall_the_simplex_method():

@@ -1,6 +1,7 @@
 """What the upload and export panels share: their look, and requests that the server answers."""
 
 import logging
+import warnings
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,8 @@ from gibbs_lab.assets import asset
 from gibbs_lab.live.follower import anonymous
 
 log = logging.getLogger(__name__)
+# A browser repeats a model that joined the page late with its first message, which does no harm.
+warnings.filterwarnings("ignore", "reference already known")
 
 
 class Drawer(JSComponent):

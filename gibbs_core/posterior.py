@@ -77,6 +77,8 @@ class Posterior:
     @cached_property
     def mixed(self) -> bool:
         """Whether the chains agree and hold enough effective draws. Cheaper than `rhat`."""
+        if self.watched is None and not (self.draws != self.draws[0, 0]).any():
+            return False
         rhat, effective = quick_diagnostics(self.draws if self.watched is None else self.watched)
         return rhat < RHAT_LIMIT and effective >= min(FEWEST_EFFECTIVE, len(self.flat) / 10)
 

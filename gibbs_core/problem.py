@@ -25,6 +25,8 @@ from gibbs_core.kernels import (
 )
 from gibbs_core.losses.base import Loss, Shape, Terms
 
+#: Products of a few such values still fit in a float.
+LARGEST_VALUE = 1e50
 #: The data are read a tile at a time, small enough to stay in the processor's cache.
 _TILE_ROWS = 512
 #: The most losses that an uncompiled loss is asked for at once.
@@ -90,6 +92,8 @@ class Problem:
         weights: ArrayLike | None = None,
         names: Sequence[str] | None = None,
     ) -> None:
+        if not isinstance(loss, Loss):
+            raise GibbsError(f"The loss must be an object such as losses.Check(), not {loss!r}.")
         self.loss = loss
         self.y = finite_array(y, "y")
         if self.y.ndim != 1 or not self.y.size:
@@ -113,6 +117,9 @@ class Problem:
         label = self.loss.label
         if (self.weights < 0).any() or not self.weights.any():
             raise GibbsError("weights must be 0 or more, and not all 0.")
+        for values in self.y, self.features, self.weights, self.score:
+            if values is not None and max(values.max(), -values.min()) > LARGEST_VALUE:
+                raise GibbsError(f"The data hold values beyond {LARGEST_VALUE:g}: rescale them.")
         if len(self.names) != self.d:
             raise GibbsError(f"There are {len(self.names)} names for {self.d} features.")
         if self.loss.response is not Response.NUMBER and not (np.abs(self.y) == 1).all():
@@ -173,20 +180,11 @@ class Problem:
         if is_compiled(kernel):
             totals = _total_losses(kernel, parameter, *self.packed, rows, aligned(_TILE_ROWS))
         else:
-            pieces = 1 + min(len(rows), len(rows) * len(self.compact_terms.y) // _MOST_VALUES)
-            totals = np.hstack([self._plain_totals(part) for part in np.array_split(rows, pieces)])
+            y, design, offset, weights = self.compact_terms
+            parts = np.array_split(rows, 1 + min(len(rows), len(rows) * len(y) // _MOST_VALUES))
+            predictions = (offset + part @ design.T for part in parts)
+            totals = np.hstack([self.loss.checked_values(y, u) @ weights for u in predictions])
         return totals.reshape(points.shape[:-1])[()]
-
-    def _plain_totals(self, thetas: Array) -> Array:
-        y, design, offset, weights = self.compact_terms
-        u = offset + thetas @ design.T
-        with np.errstate(over="ignore", invalid="ignore"):
-            values = self.loss.values(y, u)
-        if np.shape(values) != u.shape or np.isnan(values[np.isfinite(thetas).all(axis=1)]).any():
-            raise GibbsError(
-                f"{self.loss.label} loss must give one number, never NaN, for each element of u."
-            )
-        return values @ weights
 
     def risk(self, thetas: ArrayLike) -> Array:
         """The empirical risk, which is the average loss: (..., d) gives (...)."""

@@ -5,6 +5,7 @@ from scipy.optimize import nnls
 
 from gibbs_core.arrays import Array
 from gibbs_core.errors import GibbsError, ImproperPosteriorError
+from gibbs_core.losses.base import Loss
 from gibbs_core.priors.base import Prior
 from gibbs_core.problem import Problem
 
@@ -35,11 +36,7 @@ def _why_loss_stays_bounded(problem: Problem) -> str | None:
     """Why θ can run off in some direction without the total loss growing, if it can."""
     y, design, _, _ = problem.compact_terms
     far = np.full(len(y), 1e6 * (1 + np.abs(y).max()))
-    with np.errstate(over="ignore", invalid="ignore"):
-        grows_up, grows_down = (
-            ~(problem.loss.values(y, 2 * u) < 1.5 * problem.loss.values(y, u) + 1e-9)
-            for u in (far, -far)
-        )
+    grows_up, grows_down = _grows(problem.loss, y, far), _grows(problem.loss, y, -far)
     if not (grows_up | grows_down).any():
         return f"{problem.loss.label} loss stops growing far from the data"
     basis = _orthonormal_basis(design)
@@ -55,6 +52,12 @@ def _why_loss_stays_bounded(problem: Problem) -> str | None:
     if nnls(rows.T, -rows.sum(axis=0))[1] < 0.5:
         return None
     return "A boundary separates the classes perfectly (or only one is present)"
+
+
+def _grows(loss: Loss, y: Array, far: Array) -> Array:
+    """For each row, whether its loss is still rising about linearly, or faster, at `far`."""
+    there, beyond = loss.checked_values(y, far), loss.checked_values(y, 2 * far)
+    return (beyond > 0) & (beyond >= 1.5 * there)
 
 
 def _orthonormal_basis(design: Array) -> Array | None:

@@ -22,7 +22,7 @@ from gibbs_lab.wording import percent, with_error
 if TYPE_CHECKING:
     from gibbs_lab.analysis import Analysis
 
-_SHOWN_VARIABLES = 8
+_SHOWN_VARIABLES = 6
 _NAME_LENGTH = 10
 _RISK_DRAWS = 400
 
@@ -100,10 +100,8 @@ class _Findings:
 
     def _variable_axis(self) -> Axis:
         names, q = self.analysis.problem.names, self.analysis.problem.d
-        label = "variable"
-        if q > len(self.shown):
-            first = "the true ones, then " if self.active.any() else ""
-            label += f" ({first}the likeliest of {q:,})"
+        which = "true variables and closest rivals" if self.active.any() else "likeliest variables"
+        label = which if q > len(self.shown) else "variable"
         ticks = {float(place): names[j][:_NAME_LENGTH] for place, j in enumerate(self.shown)}
         return Axis(label, -0.6, len(self.shown) - 0.4, fixed=True, ticks=ticks)
 
@@ -122,11 +120,13 @@ class _Findings:
                 Points(Role.TRUTH, true, np.full(len(true), 1.08), "truly matters", 1, 12)
             )
             weakest = np.flatnonzero(self.active)[self.selection.inclusion[self.active].argmin()]
-            chance = with_error(*mean_with_error(self.analysis.posterior.flat[:, weakest] != 0))
+            chance, error = mean_with_error(self.analysis.posterior.flat[:, weakest] != 0)
+            drawn = "is in every draw" if chance else "is in no draw"
             sentence = (
                 f"The posterior keeps {chosen[self.active].sum()} of the {self.active.sum()} true "
-                f"variables and {chosen[~self.active].sum()} of the other {(~self.active).sum():,}. "
-                f"The weakest true one has probability {chance}."
+                f"variables and {chosen[~self.active].sum()} of the other {q - self.active.sum():,}"
+                ". The weakest true one "
+                f"{f'has probability {with_error(chance, error)}' if error else drawn}."
             )
         y = Axis("probability", -0.03, 1.16, fixed=True)
         return Figure(

@@ -9,6 +9,7 @@ import numpy as np
 from gibbs_core.arrays import Array
 from gibbs_core.components import Component
 from gibbs_core.dataset import Response
+from gibbs_core.errors import GibbsError
 from gibbs_core.kernels import LossKernel
 
 if TYPE_CHECKING:
@@ -82,6 +83,16 @@ class Loss(Component):
     def values(self, y: Array, u: Array) -> Array:
         """ℓ(y, u), broadcast."""
         raise NotImplementedError
+
+    def checked_values(self, y: Array, u: Array) -> Array:
+        """`values` for a `u` of the full shape, refusing the slips that a user's own can make."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = self.values(y, u)
+        if np.shape(values) != u.shape or (np.isnan(values) & np.isfinite(u)).any():
+            raise GibbsError(
+                f"{self.label} loss must give one number, never NaN, for each element of u."
+            )
+        return values
 
     def kernel(self) -> tuple[LossKernel, float]:
         """The sum of `values` along a line, and its parameter. Override it to compile it."""

@@ -44,7 +44,7 @@ class Sparse(Prior):
 
     def formula(self) -> str:
         return (
-            rf"\pi(s) \propto ({self.constant:g}\,q^{{{self.power:g}}})^{{-s}},\; "
+            rf"\pi(s) \propto ({self.constant:g} \cdot q^{{{self.power:g}}})^{{-s}},\; "
             rf"\mathrm{{Laplace}}(0,\, {self.scale:g})"
         )
 

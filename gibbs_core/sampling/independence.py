@@ -102,7 +102,7 @@ def _refined(bell: Bell, thetas: Array, weights: Array) -> Bell:
 
 @compiled
 def _accept(proposals: Array, log_weights: Array, slack: Array, states: Array, thin: int) -> Array:
-    """Run each chain through its share of the (d, m) `proposals`. A state is θ, then its log weight."""
+    """Run each chain through its part of the (d, m) `proposals`. A state is θ and log weight."""
     d = len(proposals)
     steps = len(slack) // len(states) // thin
     out = np.empty((len(states), steps, d))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from gibbs_core.arrays import Array
 from gibbs_core.errors import GibbsError
 from gibbs_core.losses.base import Shape
 from gibbs_core.priors.base import Prior
-from gibbs_core.problem import Problem
+from gibbs_core.problem import LARGEST_VALUE, Problem
 from gibbs_core.propriety import require_proper, support
 from gibbs_core.sampling.bell import Bell
 from gibbs_core.sampling.screening import Screen
@@ -30,8 +31,12 @@ class Target:
 
     @classmethod
     def checked(cls, problem: Problem, prior: Prior, eta: float) -> "Target":
-        if not 1e-100 < eta < 1e100:
-            raise GibbsError(f"The learning rate η must be a finite number above 0, not {eta:g}.")
+        if not isinstance(prior, Prior):
+            raise GibbsError(f"The prior must be an object such as priors.Normal(), not {prior!r}.")
+        if not (isinstance(eta, Real) and 0 < eta < np.inf):
+            raise GibbsError(f"The learning rate η must be a finite number above 0, not {eta}.")
+        if not 1 / LARGEST_VALUE <= eta <= LARGEST_VALUE:
+            raise GibbsError(f"η = {eta:g} is too extreme to compute with: rescale the data.")
         require_proper(problem, prior)
         return cls(problem, prior, float(eta), *support(problem, prior))
 

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.signal import lfilter
+
+from gibbs_core import GibbsError
+from gibbs_core.posterior import Posterior, quick_diagnostics
+
+
+def autoregressive(correlation, length=5000, d=2):
+    noise = np.random.default_rng(0).normal(size=(4, length, d))
+    return lfilter([np.sqrt(1 - correlation**2)], [1, -correlation], noise, axis=1)
+
+
+def test_summaries_of_known_draws():
+    posterior = Posterior(np.arange(101.0).repeat(4).reshape(4, 101, 1) * [1, -2], 1.0)
+    assert_allclose(posterior.mean, [50, -100])
+    assert_allclose(posterior.interval(0.9), [[5, 95], [-190, -10]])
+    assert_allclose(posterior.covariance, posterior.sd[0] ** 2 * np.array([[1, -2], [-2, 4]]))
+    with pytest.raises(GibbsError, match="between 0 and 1"):
+        posterior.interval(95)
+    with pytest.raises(ValueError, match="read-only"):
+        posterior.flat[0] = 0
+
+
+@pytest.mark.parametrize("correlation", [0, 0.5, 0.9])
+def test_effective_size_of_an_autoregression(correlation):
+    posterior = Posterior(autoregressive(correlation), 1.0)
+    expected = 20_000 * (1 - correlation) / (1 + correlation)
+    assert_allclose(posterior.ess(), expected, rtol=0.2)
+    assert (posterior.rhat() < 1.01).all()
+    assert posterior.mixed
+    # Forty batches give a variance to about 23%.
+    assert 0.5 < quick_diagnostics(posterior.draws)[1] / expected < 2
+
+
+def test_a_stray_chain_shows_even_with_long_tails():
+    draws = np.random.default_rng(0).standard_cauchy((4, 1000, 2))
+    assert Posterior(draws.copy(), 1.0).mixed
+    draws[0, :, 1] += 4
+    posterior = Posterior(draws, 1.0)
+    assert not posterior.mixed
+    assert posterior.rhat()[0] < 1.01 < 1.05 < posterior.rhat()[1]
+
+
+def test_slow_or_stuck_chains_have_not_mixed():
+    assert not Posterior(autoregressive(0.995, 1000), 1.0).mixed
+    assert not Posterior(np.arange(4.0).repeat(100).reshape(4, 100, 1), 1.0).mixed
+    assert not Posterior(np.ones((4, 100, 1)), 1.0).mixed
+
+
+def test_a_coefficient_that_is_always_zero_raises_no_alarm():
+    posterior = Posterior(autoregressive(0, 500) * [1, 0], 1.0)
+    assert (posterior.rhat()[1], posterior.ess()[1]) == (1, 2000)

@@ -57,6 +57,10 @@ class Question(NamedTuple):
 class Rate(Component):
     """A subclass defines `answer` if it is quick, and `answering` if it can take long."""
 
+    #: Its name within a phrase or a table.
+    short_label: ClassVar[str] = "own rate"
+    #: Beyond this many rows it is too slow to work out just for comparison.
+    most_rows_unasked: ClassVar[float] = np.inf
     #: False for a method that serves one kind of loss, whose absence elsewhere needs no reason.
     general: ClassVar[bool] = True
 
@@ -126,6 +130,7 @@ class Fixed(Rate):
 @dataclass(frozen=True)
 class Gpc(Rate):
     key = "gpc"
+    short_label = "GPC"
     label = "Calibrated (GPC)"
     help = "Makes every interval, or a curve's band, cover as often as it claims on resampled data."
     bootstrap: ClassVar[str] = "auto"
@@ -158,6 +163,7 @@ class GpcOne(_GpcAmongSeveral):
     coordinate: int = control(1, "Coefficient (0 is the first)", 0, 15, step=1, open_ended=True)
 
     key = "gpc-one"
+    short_label = "GPC for one coefficient"
     label = "GPC for one coefficient"
     help = "Calibrates one coefficient's interval. The others may then cover too rarely."
 
@@ -170,6 +176,7 @@ class GpcOne(_GpcAmongSeveral):
 @dataclass(frozen=True)
 class GpcJoint(_GpcAmongSeveral):
     key = "gpc-joint"
+    short_label = "joint GPC"
     label = "GPC for the joint region"
     help = "Calibrates the credible ellipse of all the coefficients together."
 
@@ -180,6 +187,7 @@ class GpcJoint(_GpcAmongSeveral):
 @dataclass(frozen=True)
 class GpcPairs(Gpc):
     key = "gpc-pairs"
+    short_label = "GPC with pairs"
     label = "GPC, pair bootstrap"
     help = "Resamples whole rows. For a cut-off this covers too rarely, so it is for comparison."
     bootstrap = "pairs"
@@ -201,6 +209,7 @@ def _needs_normal_limit(problem: Problem, prior: Prior) -> str | None:
 @dataclass(frozen=True)
 class Information(Rate):
     key = "information"
+    short_label = "information matching"
     label = "Information matching"
     help = (
         "Matches the posterior's Fisher information to the estimator's, averaged over directions."
@@ -218,8 +227,10 @@ class Information(Rate):
 @dataclass(frozen=True)
 class SafeBayes(Rate):
     key = "safebayes"
+    short_label = "SafeBayes"
     label = "SafeBayes"
     help = "Predicts each row best from the rows before it. It does not aim at coverage."
+    most_rows_unasked = 20_000
 
     @classmethod
     def unavailable(cls, problem: Problem, prior: Prior, truth: "Truth | None") -> str | None:
@@ -239,6 +250,7 @@ class SafeBayes(Rate):
 @dataclass(frozen=True)
 class Oracle(Rate):
     key = "oracle"
+    short_label = "oracle η"
     label = "Oracle (knows the truth)"
     help = "The η that covers, worked out from the population that the data come from."
 
@@ -277,6 +289,7 @@ class Oracle(Rate):
 @dataclass(frozen=True)
 class Matched(Rate):
     key = "matched"
+    short_label = "matched η"
     label = "Matched to DeLong"
     help = "Gives the AUC's posterior the variance that DeLong's formula gives its estimate."
     general = False

@@ -182,13 +182,13 @@ def methods_table(curve: CoverageCurve, marks: list[Mark]) -> Table:
     for rate, choice in marks:
         if isinstance(choice, str):
             rows.append([rate.label, "none", "–"])
-            reasons.append(choice)
+            reasons.append(choice if rate.label in choice else f"{rate.label}: {choice}")
             continue
         share = curve.coverage(choice.eta)
         covered = share_with_error(share, curve.error(share))
         rough = f"roughly {percent(share)}"
         eta = with_error(choice.eta, choice.error)
         rows.append([rate.label, eta, covered if within(curve, choice.eta) else rough])
-    sentence = "Each method aims at something different, and only GPC at this coverage."
+    sentence = "Only GPC aims at this coverage."
     columns = ["Method", "η", "Resamples covered"]
-    return Table("methods", "Each method's η", columns, rows, " ".join([sentence, *reasons[:1]]))
+    return Table("methods", "Each method's η", columns, rows, " ".join([sentence, *reasons]))

@@ -51,7 +51,7 @@ class Row:
             return method.label
         rate = method.rate
         return (
-            f"Gibbs, η = {number(rate.eta)}" if isinstance(rate, Fixed) else f"Gibbs: {rate.label}"
+            f"Gibbs, {f'η = {number(rate.eta)}' if isinstance(rate, Fixed) else rate.short_label}"
         )
 
 
@@ -69,7 +69,8 @@ def stack_figure(
     first = max(len(outcomes) - STACKED, 0)
     target = _target(analysis, quantity, column)
     x, layers = stack(outcomes[first:], first + 1, quantity, target, Role.TRUTH, "truth")
-    if opened > first:
+    opens = analysis.wants("data")
+    if opens and opened > first:
         ends = outcomes[opened - 1][["lower", "upper"]].tolist()
         layers.append(Line(Role.HIGHLIGHT, ends, [opened, opened], "opened", 0.55, 6))
     missed = 1 + np.flatnonzero(outcomes["covered"] == 0)
@@ -90,8 +91,8 @@ def stack_figure(
         y,
         layers,
         sentence,
-        hint="Tap one to open its data set.",
-        on_tap=tapped,
+        hint="Tap one to open its data set." * opens,
+        on_tap=tapped if opens else None,
     )
 
 

@@ -28,6 +28,10 @@ if TYPE_CHECKING:
 MOST_STEPS = 100
 _MOST_SETS = 5
 _RESAMPLES_TITLE = "The bootstrap's rehearsal"
+_SETS_TITLE = "One η, several sets"
+_WAITING = "Working this out…"
+#: The progress reports after which the curve is shown without the slower cards.
+_PATIENCE = 5
 
 
 @dataclass(frozen=True)
@@ -58,41 +62,32 @@ class CalibrationView(View):
         start = analysis.eta if isinstance(analysis.rate, Fixed) else 1.0
         path = published_iteration(found.curve, start, self.step)
         marks = [Mark(rate, RateChoice.of(found.calibration))]
-        if analysis.wants("curve") or analysis.wants("methods"):
-            marks += yield from _other_marks(analysis, rate)
-        cards: dict[str, Card] = {
-            "curve": pictures.curve_figure(
-                found, analysis.eta, marks, path, _noun(analysis, found)
-            ),
-            "resamples": Notice("resamples", _RESAMPLES_TITLE, "Drawing the resamples' sets…"),
-            "iteration": pictures.iteration_figure(found, path),
-            "methods": pictures.methods_table(found.curve, marks),
-        }
-        facts = _facts(analysis, found, marks, path)
-        if analysis.wants("sets"):
-            cards["sets"] = yield from _sets(analysis, found)
-        if analysis.wants("resamples"):
-            key = "resamples", found, analysis.eta
-            question = _question(analysis)
-            rehearsal = awaited(
-                analysis, key, lambda: resample_outcomes(question, found.resamples, analysis.eta)
-            )
-            outcomes = yield from _after(rehearsal, Frame(list(cards.values()), facts, 0.5))
-            cards["resamples"], facts["resample_misses"] = _rehearsal(analysis, found, outcomes)
-        yield Frame(list(cards.values()), facts)
+        later: dict[str, Card] = {}
+        facts: dict[str, float] = {}
 
+        def frame(progress: float | None) -> Frame:
+            cards = [
+                pictures.curve_figure(found, analysis.eta, marks, path, _noun(analysis, found)),
+                later.get("resamples", Notice("resamples", _RESAMPLES_TITLE, _WAITING)),
+                pictures.iteration_figure(found, path),
+                pictures.methods_table(found.curve, marks),
+                later.get("sets", Notice("sets", _SETS_TITLE, _WAITING)),
+            ]
+            return Frame(cards, _facts(analysis, found, marks, path) | facts, progress)
 
-def _after(
-    frames: Generator[Frame, None, np.ndarray], meanwhile: Frame
-) -> Generator[Frame, None, np.ndarray]:
-    """`frames`, with `meanwhile` shown once the wait has grown long."""
-    for _ in range(6):
-        try:
-            yield next(frames)
-        except StopIteration as stop:
-            return stop.value
-    yield meanwhile
-    return (yield from frames)
+        def rest() -> Iterator[Frame]:
+            if analysis.wants("sets"):
+                later["sets"] = yield from _sets(analysis, found)
+            if analysis.wants("curve") or analysis.wants("methods"):
+                marks.extend((yield from _other_marks(analysis, rate)))
+            if analysis.wants("resamples"):
+                later["resamples"], facts["resample_misses"] = yield from _rehearsal(
+                    analysis, found
+                )
+
+        for waited, waiting in enumerate(rest()):
+            yield frame(waiting.progress) if waited == _PATIENCE else waiting
+        yield frame(None)
 
 
 def _question(analysis: "Analysis") -> Question:
@@ -114,6 +109,11 @@ def _other_marks(analysis: "Analysis", shown: Rate) -> Generator[Frame, None, li
             continue
         if reason := kind.unavailable(analysis.problem, analysis.prior, analysis.truth):
             marks += [Mark(kind(), reason)] * kind.general
+            continue
+        if analysis.problem.n > kind.most_rows_unasked and not isinstance(analysis.rate, kind):
+            marks.append(
+                Mark(kind(), f"{kind.label} is slow on this many rows: pick it to run it.")
+            )
             continue
         try:
             for step in replace(analysis, rate=kind()).choosing():
@@ -149,21 +149,25 @@ def _sets(analysis: "Analysis", found: Survey) -> Generator[Frame, None, Card]:
         remark = "Resampled pairs misjudge how a cut-off varies, so GPC uses the smoothed curve."
         both = {"smoothed": smoothed.curve, "pairs": paired.curve}
         return pictures.sets_figure("Two bootstraps", both, analysis.eta, remark)
-    title = "One η, several sets"
     if len(curves) == 1:
         one = (
             "a curve's coefficients mean nothing one by one"
             if problem.d > 1
             else "there is one parameter"
         )
-        return Notice("sets", title, f"Only one set is calibrated here, since {one}.")
+        return Notice("sets", _SETS_TITLE, f"Only one set is calibrated here, since {one}.")
     neediest = sorted(range(problem.d), key=lambda j: curves[j].coverage(2 * found.calibration.eta))
     named = {problem.names[j]: curves[j] for j in sorted(neediest[: _MOST_SETS - 1])}
     remark = "Where they differ, no one η is right for all of them."
-    return pictures.sets_figure(title, {**named, JOINT: curves["joint"]}, analysis.eta, remark)
+    return pictures.sets_figure(
+        _SETS_TITLE, {**named, JOINT: curves["joint"]}, analysis.eta, remark
+    )
 
 
-def _rehearsal(analysis: "Analysis", found: Survey, outcomes: np.ndarray) -> tuple[Card, int]:
+def _rehearsal(analysis: "Analysis", found: Survey) -> Generator[Frame, None, tuple[Card, int]]:
+    arguments = _question(analysis), found.resamples, analysis.eta
+    key = "resamples", found, analysis.eta
+    outcomes = yield from awaited(analysis, key, lambda: resample_outcomes(*arguments))
     if not len(outcomes):
         return Notice("resamples", _RESAMPLES_TITLE, "These resamples have no posterior."), 0
     names, curves = quantities(analysis.experiment, analysis.problem.names), _each_set(found)

@@ -68,7 +68,9 @@ def calibrate(
     `method` can force "particles" or "chains". `resamples` defaults to 500, or to 200 for a band
     or with chains.
     """
-    targets = targets_of(problem.d, "band" if band is not None and target == "worst" else target)
+    if band is not None and target not in ("worst", "band"):
+        raise GibbsError("One η calibrates one kind of set, so give a band or a target, not both.")
+    targets = targets_of(problem.d, target if band is None else "band")
     calibrator = Calibrator(
         problem, prior, level, resamples, seed, targets, band, bootstrap, method
     )
@@ -77,6 +79,11 @@ def calibrate(
 
 def objection(problem: Problem, prior: Prior) -> str | None:
     """Why GPC does not apply. Neither fits nor samples."""
+    if prior.needs_ladder:
+        return (
+            "With J unknown there is no one estimate for the resamples' bands to cover. "
+            "Set η by hand, or pick a fixed number of splines."
+        )
     if prior.selects:
         return (
             "This prior sets coefficients to exactly zero, so the resamples have no common "

@@ -131,8 +131,6 @@ class Trial:
         design = experiment.design(data)
         features = design.band_features()
         target = (
-            truth.curve(design.grid(len(features)))
-            if truth.theta is None
-            else features @ truth.theta
+            truth.curve(design.band_points()) if truth.theta is None else features @ truth.theta
         )
         return question._replace(curve_features=features), target

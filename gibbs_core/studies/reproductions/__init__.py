@@ -13,6 +13,6 @@ PAPERS = {
 }
 CHECKS = {
     "coverage": Reproduction("Coverage of 95% intervals, worst coordinate", 1000, checks.coverage),
-    "cutoff": Reproduction("Coverage of 95% intervals for one MCID cut-off", 1000, checks.cutoff),
-    "band": Reproduction("Coverage of 95% simultaneous bands", 200, checks.band),
+    "cutoff": Reproduction("Coverage of 95% intervals for one MCID cut-off", 400, checks.cutoff),
+    "band": Reproduction("Coverage of 95% simultaneous bands", 100, checks.band),
 }

@@ -24,20 +24,14 @@ _SKEWED_MEAN = Experiment(OneSample(shape="skewed-heavy"), Squared(), Constant()
 _AUC = Experiment(TwoGroups(), Auc(), Constant())
 _BALANCED = Experiment(ScalarMcid(share=0.8), Mcid(balanced=True), Constant())
 _QUANTILE_CURVE = Experiment(QuantileCurve(), Check(0.5), Spline(size=6))
-_WORDS: dict[Rate, str] = {
-    Fixed(1.0): "η = 1",
-    Gpc(): "GPC",
-    GpcPairs(): "GPC with pairs",
-    Information(): "information matching",
-    Matched(): "matched",
-}
 
 
 def _outcomes(
     run: Run, name: str, experiment: Experiment, prior: Prior, n: int, *rates: Rate
 ) -> Iterator[tuple[str, np.ndarray]]:
     for rate in rates:
-        label = f"{name}, n = {n:,}: {_WORDS[rate]}"
+        words = f"η = {rate.eta:g}" if isinstance(rate, Fixed) else rate.short_label
+        label = f"{name}, n = {n:,}: {words}"
         yield label, run(label, Trial(experiment, prior, Gibbs(rate), n))
 
 

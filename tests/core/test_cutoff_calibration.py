@@ -1,0 +1,133 @@
+"""The smoothed and pair bootstraps for a cut-off."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.optimize import brentq, isotonic_regression
+from scipy.special import expit, logit
+
+from gibbs_core import Problem, calibrate, losses, priors, sample
+from gibbs_core.calibration.chains import tempered_strains
+from gibbs_core.calibration.cutoffs import smoothed_world, step_resamples
+from gibbs_core.calibration.sets import CredibleSets
+from gibbs_core.calibration.work import finish
+from gibbs_core.exact import density_grid
+
+WIDE = priors.Normal(0, 10)
+
+
+def patients(n, seed=0, cutoff=0.3, balanced=False, step=None, slope=None):
+    rng = np.random.default_rng(seed)
+    score, z = rng.normal(size=(2, n))
+    score = score if step is None else np.round(score / step) * step
+    y = np.where(rng.random(n) < expit(2 * (score - cutoff)), 1, -1)
+    if slope is None:
+        return Problem(losses.Mcid(balanced), y, score=score)
+    return Problem(
+        losses.Mcid(balanced), y, np.column_stack([np.ones(n), z]), score=score + slope * z
+    )
+
+
+@pytest.mark.parametrize("balanced", [False, True])
+def test_the_smoothed_chance_is_isotonic_regression_under_a_kernel(balanced):
+    problem = patients(200, cutoff=-0.7, balanced=balanced)
+    order = np.argsort(problem.score)
+    x, rising = problem.score[order], isotonic_regression(problem.y[order] > 0).x
+
+    def chance(at):
+        return np.average(rising, weights=stats.norm.pdf(x, at, x.std() * 200**-0.2))
+
+    world, threshold = smoothed_world(problem), np.mean(problem.y > 0) if balanced else 0.5
+    np.testing.assert_allclose(world.chances, [chance(at) for at in problem.score], atol=0.01)
+    assert world.theta[0] == pytest.approx(
+        brentq(lambda at: chance(at) - threshold, -2, 2), abs=0.01
+    )
+
+
+@pytest.mark.parametrize("balanced", [False, True])
+def test_the_smoothed_curve_finds_the_target_of_its_loss(balanced):
+    problem = patients(20_000, cutoff=-0.8, balanced=balanced, slope=1.5)
+    crossing = -0.8 + balanced * logit(np.mean(problem.y > 0)) / 2
+    np.testing.assert_allclose(smoothed_world(problem).theta, [crossing, 1.5], atol=0.05)
+
+
+@pytest.mark.parametrize("bootstrap", ["smoothed", "pairs"])
+@pytest.mark.parametrize(
+    ("problem", "prior"),
+    [
+        (patients(80), priors.Uniform(-3, 3)),
+        (patients(80, cutoff=-0.8, balanced=True), priors.StudentT()),
+        (patients(300, step=0.5), WIDE),
+    ],
+    ids=["plain", "balanced", "tied"],
+)
+def test_coverage_is_that_of_each_resamples_exact_posterior(problem, prior, bootstrap):
+    curve = calibrate(problem, prior, resamples=60, bootstrap=bootstrap).curve
+    world = smoothed_world(problem) if bootstrap == "smoothed" else None
+    drawn = step_resamples(problem, world, 60, 0)
+    grids = (density_grid(drawn.problem(b), prior, curve.etas[0]) for b in range(60))
+    below = np.array([grid.cdf(drawn.reference[0]) for grid in grids])
+    from_strains = stats.norm.cdf(-curve.strains[0, :, 0] * stats.norm.ppf(0.975))
+    np.testing.assert_allclose(from_strains, np.minimum(below, 1 - below), atol=0.005)
+
+
+def test_tempered_chains_match_the_exact_posteriors():
+    problem = patients(100)
+    exact = calibrate(problem, WIDE, 0.9, 100)
+    drawn = step_resamples(problem, smoothed_world(problem), 100, 0)
+    etas = exact.curve.etas[-1] * 0.5 ** np.arange(4)
+    strains = finish(tempered_strains(drawn, WIDE, etas, CredibleSets(0.9, (0,)), 0))
+    assert np.mean((strains[0] <= 1) == (exact.curve.strains[-1] <= 1)) >= 0.93
+
+
+def test_a_personalised_cutoff_is_calibrated_by_chains():
+    problem = patients(100, slope=1.0)
+    found = calibrate(problem, WIDE, 0.8, 50)
+    drawn = step_resamples(problem, smoothed_world(problem), 50, 0)
+    sets = [sample(drawn.problem(b), WIDE, found.eta, 1000).interval(0.8) for b in range(50)]
+    covered = np.array(
+        [(ends[:, 0] <= drawn.reference) & (drawn.reference <= ends[:, 1]) for ends in sets]
+    )
+    assert found.method == "chains"
+    assert covered.mean(axis=0).min() == pytest.approx(0.8, abs=0.081)
+
+
+def test_thinning_many_scores_leaves_the_rate_alone(monkeypatch):
+    problem = patients(3000)
+    monkeypatch.setattr("gibbs_core.calibration.cutoffs._MOST_SCORES", 3000)
+    whole = calibrate(problem, WIDE, resamples=1000)
+    monkeypatch.setattr("gibbs_core.calibration.cutoffs._MOST_SCORES", 300)
+    thinned = calibrate(problem, WIDE, resamples=1000)
+    assert thinned.eta == pytest.approx(whole.eta, abs=3 * np.hypot(whole.error, thinned.error))
+
+
+def test_the_rate_falls_as_the_cube_root_of_n():
+    """A curve on many rows relies on this law."""
+    small, large = (calibrate(patients(n), WIDE, resamples=1000).eta for n in (2000, 128_000))
+    assert small / large == pytest.approx(4, rel=0.3)
+    curve = patients(8000, slope=1.0)
+    drawn = step_resamples(curve, smoothed_world(curve), 20, 0)
+    assert drawn.problem(0).weights.sum() == pytest.approx(2 * 1000)
+
+
+def test_the_scores_units_drop_out():
+    problem = patients(150)
+    rescaled = Problem(losses.Mcid(), problem.y, score=50 + 1000 * problem.score)
+    found = calibrate(rescaled, priors.Normal(50, 10_000))
+    assert found.eta == pytest.approx(calibrate(problem, WIDE).eta, rel=1e-3)
+
+
+def test_many_tied_scores_are_counted_together():
+    problem = patients(50_000, step=0.25)
+    drawn = step_resamples(problem, smoothed_world(problem), 500, 0)
+    assert drawn.pool.n == 2 * len(np.unique(problem.score))
+    assert (drawn.counts.sum(axis=1) == 50_000).all()
+    lower, upper = sample(problem, WIDE, calibrate(problem, WIDE).eta).interval()[0]
+    assert lower < 0.3 < upper
+
+
+def test_a_chance_that_never_crosses_is_reported():
+    problem = patients(100)
+    found = calibrate(Problem(losses.Mcid(), problem.y, score=-problem.score), WIDE)
+    assert not found.reached
+    assert "direction" in found.note

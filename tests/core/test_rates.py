@@ -1,0 +1,119 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from gibbs_core import Problem, calibrate, losses, priors
+from gibbs_core.asymptotics import Asymptotics
+from gibbs_core.bases import Constant, Linear, Spline
+from gibbs_core.calibration.matching import band_rate, information_rate
+from gibbs_core.calibration.safebayes import RATES_TRIED, cumulative_loss
+from gibbs_core.calibration.work import finish
+from gibbs_core.errors import GibbsError
+from gibbs_core.experiment import Experiment
+from gibbs_core.rates import RATES, Gpc, GpcOne, Information, Matched, Oracle, RateChoice, SafeBayes
+from gibbs_core.sources import SOURCES
+
+
+def example(source, loss, basis, n=60):
+    experiment = Experiment(SOURCES[source](), loss, basis)
+    return experiment.problem(experiment.dataset(n, 0)), experiment.truth(n)
+
+
+EXAMPLES = {
+    "median": ("median-regression", losses.Check(), Linear()),
+    "real": ("engel", losses.Squared(), Linear()),
+    "mcid": ("mcid", losses.Mcid(balanced=True), Constant()),
+    "auc": ("two-groups", losses.Auc(), Constant()),
+}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("key", RATES)
+def test_every_rate_answers_or_says_why_not(key, name):
+    problem, truth = example(*EXAMPLES[name])
+    rate, prior = RATES[key](), priors.Flat() if name == "real" else priors.Normal()
+    if reason := rate.unavailable(problem, prior, truth):
+        assert "ick" in reason
+        with pytest.raises(GibbsError, match=reason[:20]):
+            rate.choose(problem, prior, truth=truth)
+        return
+    *shares, choice = rate.choosing(problem, prior, truth=truth)
+    assert all(0 <= share <= 1 for share in shares)
+    assert isinstance(choice, RateChoice)
+    assert choice.reached
+    assert 0 <= choice.error < choice.eta < np.inf
+
+
+def test_gpc_is_calibrate():
+    problem, _ = example(*EXAMPLES["median"])
+    prior = priors.Flat()
+    assert (
+        Gpc().choose(problem, prior, level=0.9, seed=4).eta
+        == calibrate(problem, prior, 0.9, seed=4).eta
+    )
+    assert GpcOne(0).choose(problem, prior).eta == calibrate(problem, prior, target=0).eta
+    with pytest.raises(GibbsError, match="from 0 to 1"):
+        GpcOne(2).choose(problem, prior)
+
+
+def test_oracle_rates():
+    problem, truth = example(*EXAMPLES["median"])
+    # V is the noise's density at 0, and Ω is ¼, each times E[f fᵀ].
+    assert Oracle().choose(problem, priors.Flat(), truth=truth).eta == pytest.approx(
+        4 * stats.norm.pdf(0, 0, 2), rel=1e-3
+    )
+    problem, truth = example("hinge-example", losses.Hinge(), Linear())
+    assert Oracle().choose(problem, priors.Flat(), truth=truth).eta == pytest.approx(
+        0.78, abs=0.005
+    )
+
+
+def test_oracle_for_a_band_is_one_over_gamma_when_the_shapes_agree():
+    problem, truth = example("median-regression", losses.Check(), Spline(size=4))
+    choice = Oracle().choose(problem, priors.Flat(), truth=truth, curve_features=problem.features)
+    assert choice.eta == pytest.approx(4 * stats.norm.pdf(0, 0, 2), rel=1e-3)
+
+
+def test_matching_formulas():
+    hessian, omega = np.array([[2.0, 1.0], [1.0, 3.0]]), np.array([[1.0, 0.5], [0.5, 4.0]])
+    limit = Asymptotics(hessian, omega, 50, 50, "")
+    expected = np.trace(hessian @ np.linalg.inv(omega) @ hessian) / 5
+    assert information_rate(limit) == pytest.approx(expected)
+    # A band of one point is that coordinate's interval.
+    assert band_rate(limit, np.array([[0.0, 1.0]]), 0.95) == pytest.approx(
+        limit.matching_rates[1], rel=0.04
+    )
+
+
+def test_information_matching_on_a_mean_and_on_the_auc():
+    y = np.random.default_rng(0).gamma(2, 3, 80)
+    choice = Information().choose(Problem(losses.Squared(), y), priors.Flat())
+    assert choice.eta == pytest.approx(1 / (2 * y.var()))
+    problem, _ = example(*EXAMPLES["auc"])
+    assert Information().choose(problem, priors.Flat()).eta == pytest.approx(
+        Matched().choose(problem, priors.Flat()).eta
+    )
+
+
+def sequential_squared_loss(y, sd, eta):
+    precision = 1 / sd**2 + 2 * eta * np.arange(len(y))
+    mean = 2 * eta * (np.cumsum(y) - y) / precision
+    return np.sum((y - mean) ** 2 + 1 / precision)
+
+
+@pytest.mark.parametrize("eta", [1.0, 0.05])
+def test_safebayes_loss_has_its_closed_form(eta):
+    y = np.random.default_rng(0).normal(1, 2, 150)
+    problem = Problem(losses.Squared(), y)
+    runs = np.concatenate(
+        [finish(cumulative_loss(problem, priors.Normal(0, 2), eta, seed)) for seed in range(5)]
+    )
+    assert runs.mean() == pytest.approx(sequential_squared_loss(y, 2, eta), abs=4 * stats.sem(runs))
+
+
+def test_safebayes_slows_down_when_noise_would_mislead_it():
+    y = np.random.default_rng(1).normal(0, 8, 40)
+    exact = np.array([sequential_squared_loss(y, 1, eta) for eta in RATES_TRIED])
+    choice = SafeBayes().choose(Problem(losses.Squared(), y), priors.Normal(0, 1))
+    assert choice.eta < 0.1
+    assert exact[choice.eta == RATES_TRIED] <= np.sort(exact)[1]

@@ -140,6 +140,9 @@ def density_region(grid: "DensityGrid", level: float = 0.95) -> DensityRegion:
     threshold = float(density[order[last]]) * (1 - 1e-9)
     inside = density >= threshold
     area = (mass[inside] / density[inside]).sum()
+    if (density[inside] <= threshold * (1 + 1e-8)).sum() <= 2:
+        # On a slope, unlike a plateau, the boundary passes through the last cells.
+        area -= (mass[inside].sum() - level) / threshold
     return DensityRegion(grid, threshold, float(mass[inside].sum()), float(area))
 
 

@@ -186,7 +186,7 @@ def _quantiles(analysis: "Analysis", j: int, facts: dict[str, float]) -> Figure:
         f"and 2 the dots stray at most {facts['quantile_gap']:.2f} from the normal limit."
     )
     x = Axis("standard normal quantile", -3, 3, fixed=True)
-    y = Axis.around("quantile, in the limit's units", scaled, z)
+    y = Axis.around("scaled quantile", scaled, z)
     return Figure("qq", "Q–Q plot", x, y, layers, sentence)
 
 

@@ -67,6 +67,11 @@ def test_the_density_region_of_a_normal_posterior_is_its_ellipse():
     assert found.contains([1, 1]) and not found.contains([1.3, 1.3]) and not found.contains([99, 1])
 
 
+def test_the_density_region_of_one_normal_parameter_is_as_long_as_its_interval():
+    found = region_of(Problem(losses.Squared(), np.arange(8.0)), priors.Flat(), 1.0, 0.95)
+    assert found.area == pytest.approx(2 * norm.ppf(0.975) / 4, rel=3e-4)
+
+
 def test_a_two_peaked_posterior_has_a_region_in_two_pieces():
     problem = Problem(losses.Mcid(), [-1, 1, -1, 1], score=[0, 1, 2, 3])
     found = region_of(problem, priors.Uniform(-1, 4), 5.0, 0.95)

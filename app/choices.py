@@ -1,6 +1,7 @@
 """Everything a visitor has chosen, as one immutable value with flat names for its parts."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Self
@@ -175,16 +176,21 @@ class Choices(Component):
                         fields[field] = parse(spec, left.pop(name))
                     except GibbsError as error:
                         complain(error)
-            try:
-                new = new._with_fields(kind, fields) if fields else new
-            except GibbsError as error:
-                complain(error)
+            new = new._with_fields(kind, fields, complain) if fields else new
         for name in left:
             complain(GibbsError(f"There is no setting {quoted(name)} for this problem."))
         return new
 
-    def _with_fields(self, kind: str, fields: Mapping[str, Any]) -> Self:
-        part = replace(self.part(kind), **fields)
+    def _with_fields(self, kind: str, fields: Mapping[str, Any], complain: Complain) -> Self:
+        """All at once, as the two ends of a range need. Failing that, those that work alone."""
+        part = self.part(kind)
+        try:
+            part = replace(part, **fields)
+        except GibbsError as error:
+            complain(error)
+            for field, value in fields.items():
+                with suppress(GibbsError):
+                    part = replace(part, **{field: value})
         return self._with_part(kind, part) if kind else part
 
     def _with_part(self, kind: str, given: Any) -> Self:

@@ -2,6 +2,7 @@
 
 import html
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, tostring
 
@@ -17,8 +18,11 @@ def _suit_browsers(element: Element) -> None:
         element.text = {"*": "∗", "^": "ˆ"}.get(element.text or "", element.text)
         if element.text == "ˆ":
             element.set("stretchy", "false")
-        if element.text == "|":
+        if element.text in ("|", ".", "/"):
             element.attrib.update(lspace="0", rspace="0")
+    for name, after in pairwise(element):
+        if name.text in ("log", "exp") and after.text != "(" and element.tag == "mrow":
+            name.text += "\u2009"
     if element.text == "1" and element.get("mathvariant") == "bold":
         element.text = "𝟏"
 

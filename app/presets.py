@@ -52,7 +52,7 @@ _ALL = (
         "auc",
         "Area under the ROC curve",
         "A posterior for a rank statistic",
-        {"data": "two-groups"},
+        {"data": "two-groups", "seed": 2},
     ),
     Preset(
         _PAPERS, "mean-curve", "Mean curve", "Splines on a fixed design", {"data": "mean-curve"}
@@ -134,6 +134,13 @@ _ALL = (
         "Why it works",
         "The condition behind the theorems",
         {"data": "one-sample", "loss": "squared", "eta": 0.3, "view": "why"},
+    ),
+    Preset(
+        _IDEAS,
+        "directions",
+        "One η cannot fit both",
+        "Too wide one way, too narrow the other",
+        {"data": "changing-noise", "data_fan": 10, "n": 400, "eta": 0.5, "view": "regions"},
     ),
     Preset(
         _REAL,

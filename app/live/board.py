@@ -1,6 +1,6 @@
 """The cards of the current view, kept up to date."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 import panel as pn
@@ -10,7 +10,7 @@ from bokeh.models import Column, Div, InlineStyleSheet
 from gibbs_core.errors import GibbsError
 from gibbs_lab.analysis import Analysis
 from gibbs_lab.assets import asset
-from gibbs_lab.figures import Card, Figure, Frame
+from gibbs_lab.figures import Card, Changes, Figure, Frame
 from gibbs_lab.live import markup
 from gibbs_lab.live.follower import Follower
 from gibbs_lab.live.plot import Build, LivePlot
@@ -26,19 +26,33 @@ def _scene(analysis: Analysis) -> Hashable:
 class _Slot:
     """Room for one card. A plot is dear to build, so its slot goes on to serve other figures."""
 
-    def __init__(self, plot: LivePlot | None, sheet: InlineStyleSheet) -> None:
-        self.plot = plot
+    def __init__(
+        self,
+        build: Build | None,
+        change: Callable[[Changes], None],
+        large: bool,
+        sheet: InlineStyleSheet,
+    ) -> None:
+        self.build = build
+        self._plot = None if build is None else LivePlot(build, change, large)
         self._above, self._below = (_text(sheet) for _ in range(2))
-        middle = [plot.model] if plot else []
+        middle = [self._plot.model] if self._plot else []
         for model in middle:
             model.stylesheets = [sheet]
         self.model = Column(children=[self._above, *middle, self._below], stylesheets=[sheet])
 
-    def draw(self, card: Card, scene: Hashable) -> None:
+    def draw(self, card: Card, scene: Hashable, wide: bool) -> None:
         self._above.text, self._below.text = markup.above(card), markup.below(card)
-        self.model.css_classes = ["card", type(card).__name__.lower(), *["wide"] * card.wide]
-        if self.plot and isinstance(card, Figure):
-            self.plot.draw(card, scene)
+        classes = ["card", type(card).__name__.lower(), *["wide"] * wide]
+        self.model.update(css_classes=classes, visible=True)
+        if self._plot and isinstance(card, Figure):
+            self._plot.draw(card, scene)
+
+    def hide(self) -> None:
+        self.model.visible = False
+        self._above.text = self._below.text = ""
+        if self._plot:
+            self._plot.model.name = None
 
 
 def _text(sheet: InlineStyleSheet, *classes: str) -> Div:
@@ -56,8 +70,9 @@ class Board(pn.viewable.Viewer):
         super().__init__(only=None if only is None else list(only))
         self._settings, self._large = settings, large
         self._sheet = InlineStyleSheet(css=asset("live/board.css"))
-        self._slots: dict[Build | None, list[_Slot]] = {}
+        self._slots: list[_Slot] = []
         self._status = _text(self._sheet, "status")
+        self._fittings = 0
         self._failure = ""
         self._progress: float | None = 0.0
         self._root = Column(
@@ -85,9 +100,18 @@ class Board(pn.viewable.Viewer):
 
     def refit(self) -> None:
         """Fit every axis to the picture again."""
+        self._fittings += 1
         if self.frame is not None:
-            self._draw(self.frame.cards, scene=None)
             self._draw(self.frame.cards, _scene(self.analysis))
+
+    def clear(self) -> None:
+        """Take the cards down, and draw the current settings afresh."""
+        self._fittings += 1
+        self._failure, self._progress = "", 0.0
+        self.param.update(analysis=None, frame=None)
+        self._draw([], None)
+        self._show_status()
+        self._refresh()
 
     def _refresh(self, *events: Any) -> None:
         self._follower.refresh()
@@ -114,19 +138,22 @@ class Board(pn.viewable.Viewer):
         self._show_status()
 
     def _draw(self, cards: Sequence[Card], scene: Hashable) -> None:
-        free = {build: iter(list(slots)) for build, slots in self._slots.items()}
-        children = [self._status]
+        spare, used = list(self._slots), []
         for card in cards:
             build = Build.of(card) if isinstance(card, Figure) else None
-            slot = next(free.get(build, iter(())), None) or self._new_slot(build)
-            slot.draw(card, scene)
-            children.append(slot.model)
-        self._root.children = children
-
-    def _new_slot(self, build: Build | None) -> _Slot:
-        plot = None if build is None else LivePlot(build, self._settings.change, self._large)
-        self._slots.setdefault(build, []).append(slot := _Slot(plot, self._sheet))
-        return slot
+            fitting = [slot for slot in spare if slot.build == build]
+            if fitting:
+                spare.remove(slot := fitting[0])
+            else:
+                slot = _Slot(build, self._settings.change, self._large, self._sheet)
+            wide = len(cards) == 1 or (card.wide and self.only is None)
+            slot.draw(card, (scene, self._fittings), wide)
+            used.append(slot)
+        # Spare slots stay on the page: the browser would miss what changed while one was away.
+        for slot in spare:
+            slot.hide()
+        self._slots = used + spare
+        self._root.children = [self._status, *(slot.model for slot in self._slots)]
 
     def _show_status(self, *events: Any) -> None:
         error = self._settings.message or self._failure

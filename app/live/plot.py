@@ -128,6 +128,8 @@ class LivePlot:
         # These two let the script set up the keyboard: once drawn, and for each new figure.
         self.model.js_on_change("inner_width", gestures)
         self.model.js_on_change("tags", gestures)
+        guard = CustomJS(args={"plot": self.model}, code=asset("live/whole_paints.js"))
+        self.model.js_on_change("inner_width", guard)
         self.model.toolbar.on_change("tags", lambda name, old, new: self.gesture(*new))
 
     def gesture(self, kind: str, *values: float) -> None:
@@ -157,9 +159,8 @@ class LivePlot:
         layers = [*figure.layers, *([figure.drag.points] if figure.drag else [])]
         for name, source in self._sources.items():
             new = self._columns(name, layers, x, y)
-            stale = {key: new[key] for key in new if not columns.same(source.data[key], new[key])}
-            if stale:
-                source.data.update(stale)
+            if not all(columns.same(source.data[key], new[key]) for key in new):
+                source.data = new
         draggable = np.size(figure.drag.points.x) if figure.drag else 0
         gestures = bool(figure.on_tap), bool(figure.on_brush), draggable
         plot.update(name=figure.key, tags=[*gestures, figure.title])

@@ -18,7 +18,7 @@ from gibbs_lab.wording import interval, number, percent
 if TYPE_CHECKING:
     from gibbs_lab.analysis import Analysis
 
-_MOST_STEPS = 600
+_MOST_STEPS = 1500
 
 
 def beyond(axis: Axis, count: int = 241) -> Array:

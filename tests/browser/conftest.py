@@ -20,7 +20,7 @@ expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 PLOTS = """() => Object.fromEntries([...Bokeh.documents[0].all_models]
     .filter((model) => model.renderers && model.x_range && model.name)
     .map((plot) => [plot.name, JSON.stringify(
-        plot.renderers.map((renderer) => renderer.data_source.data),
+        plot.renderers.map((renderer) => Object.entries(renderer.data_source.data).sort()),
         (key, value) => ArrayBuffer.isView(value) ? Array.from(value) : value)]))"""
 
 PIXEL = """([name, x, y]) => {
@@ -31,16 +31,25 @@ PIXEL = """([name, x, y]) => {
 }"""
 
 
-class Server:
-    """`gibbs-lab` with `arguments`, or any `command`, given a free port."""
+def unused_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
-    def __init__(self, *arguments, command=None):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+
+@pytest.fixture
+def free_port():
+    return unused_port
+
+
+class Server:
+    """`gibbs-lab` with `arguments`, or whatever `command(port)` gives."""
+
+    def __init__(self, *arguments, command=None, port=None):
+        self.port = port or unused_port()
         self.url = f"http://127.0.0.1:{self.port}/"
-        command = command or [sys.executable, "-m", "gibbs_lab", "--no-browser"]
-        self.command = [*command, *map(str, arguments), "--port", str(self.port)]
+        ours = [sys.executable, "-m", "gibbs_lab", "--no-browser", "--port", str(self.port)]
+        self.command = command(self.port) if command else [*ours, *arguments]
         self.start()
 
     def start(self):

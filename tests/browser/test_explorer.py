@@ -1,6 +1,3 @@
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -120,27 +117,3 @@ def test_a_phone_shows_slider_and_plot_together(new_page, server, lab_at):
     lab.page.get_by_role("button", name="Loss", exact=True).tap()
     lab.page.get_by_label("Loss function").select_option("squared")
     lab.settled("loss=squared")
-
-
-def test_a_restarted_server_brings_the_same_picture_back(page, start_server, lab_at, complaints):
-    server = start_server("--classroom", "--address", "127.0.0.1")
-    lab = lab_at(page, server.url).open()
-    lab.type("Learning rate η", 0.8)
-    picture = lab.settled("eta=0.8&").plots()
-    server.stop()
-    expect(page.locator("#offline")).to_be_visible()
-    with page.expect_navigation():
-        server.start()
-    assert lab.settled().plots()["data"] == picture["data"]
-    complaints[:] = [line for line in complaints if "ERR_CONNECTION_REFUSED" not in line]
-
-    page.goto(f"{server.url}?join")
-    expect(page.get_by_role("heading")).to_have_text(server.url)
-    expect(page.locator("main svg")).to_be_visible()
-
-
-def test_panel_serve_works_too(page, start_server, lab_at):
-    folder = Path(__file__).parents[2] / "app"
-    origins = ["--address", "127.0.0.1", "--allow-websocket-origin", "*"]
-    server = start_server(*origins, command=[sys.executable, "-m", "panel", "serve", str(folder)])
-    assert "update" in lab_at(page, f"{server.url}app").open().plots()

@@ -76,8 +76,8 @@ class Basis(Component):
         """The fastest power of J at which its error falls, however smooth `curve` is on [0, 1]."""
         return 4.0
 
-    def formula(self) -> str:
-        """LaTeX for the prediction u."""
+    def formula(self, x: str = "x", count: int = 1) -> str:
+        """LaTeX for the prediction u, from `count` covariates that go by the letter `x`."""
         raise NotImplementedError
 
     def names(self, labels: tuple[str, ...], n: int) -> tuple[str, ...]:
@@ -114,7 +114,7 @@ class Constant(Basis):
     uses_covariates = False
     takes = (0, np.inf, "any number of covariates")
 
-    def formula(self) -> str:
+    def formula(self, x: str = "x", count: int = 1) -> str:
         return r"\theta"
 
     def names(self, labels: tuple[str, ...], n: int) -> tuple[str, ...]:
@@ -131,8 +131,8 @@ class Linear(Basis):
     help = "An intercept, and a slope for each covariate."
     takes = (1, np.inf, "at least one covariate")
 
-    def formula(self) -> str:
-        return r"\theta_0 + \theta_1 x"
+    def formula(self, x: str = "x", count: int = 1) -> str:
+        return r"\theta_0 + " + (rf"\theta_1 {x}" if count == 1 else Slopes().formula(x))
 
     def names(self, labels: tuple[str, ...], n: int) -> tuple[str, ...]:
         return ("intercept", "slope") if len(labels) == 1 else ("intercept", *labels)
@@ -148,8 +148,8 @@ class Slopes(Basis):
     help = "A slope for each covariate, and no intercept."
     takes = (2, np.inf, "at least two covariates")
 
-    def formula(self) -> str:
-        return r"\textstyle\sum_j \theta_j x_j"
+    def formula(self, x: str = "x", count: int = 1) -> str:
+        return rf"\textstyle\sum_j \theta_j {x}_j"
 
     def names(self, labels: tuple[str, ...], n: int) -> tuple[str, ...]:
         return labels
@@ -167,8 +167,8 @@ class Polynomial(Basis):
     help = "Powers of the covariate, after rescaling it to run from −1 to 1."
     is_curve = True
 
-    def formula(self) -> str:
-        return rf"\textstyle\sum_{{j=0}}^{{{self.degree}}} \theta_j x^j"
+    def formula(self, x: str = "x", count: int = 1) -> str:
+        return rf"\textstyle\sum_{{j=0}}^{{{self.degree}}} \theta_j {x}^j"
 
     def names(self, labels: tuple[str, ...], n: int) -> tuple[str, ...]:
         return tuple(f"power {j}" for j in range(self.degree + 1))
@@ -216,9 +216,9 @@ class Series(Basis):
     def growth_power(self) -> float:
         return self.growth
 
-    def formula(self) -> str:
+    def formula(self, x: str = "x", count: int = 1) -> str:
         last = "J_n" if self.growth else self.size
-        return rf"\textstyle\sum_{{j=1}}^{{{last}}} \theta_j {self.symbol}_j(x)"
+        return rf"\textstyle\sum_{{j=1}}^{{{last}}} \theta_j {self.symbol}_j({x})"
 
     def names(self, labels: tuple[str, ...], n: int) -> tuple[str, ...]:
         size = self.size
@@ -271,8 +271,8 @@ class TensorSpline(Basis):
     is_curve = True
     takes = (2, 2, "exactly two covariates")
 
-    def formula(self) -> str:
-        return rf"\textstyle\sum_{{j,k=1}}^{{{self.side}}} \theta_{{jk}} B_j(z_1) B_k(z_2)"
+    def formula(self, x: str = "x", count: int = 1) -> str:
+        return rf"\textstyle\sum_{{j,k=1}}^{{{self.side}}} \theta_{{jk}} B_j({x}_1) B_k({x}_2)"
 
     def names(self, labels: tuple[str, ...], n: int) -> tuple[str, ...]:
         return tuple(f"B{j + 1}·B{k + 1}" for j, k in np.ndindex(self.side, self.side))
@@ -298,8 +298,8 @@ class SplineLadder(Basis):
     def sizes(self) -> range:
         return range(FEWEST_SPLINES, self.largest + 1)
 
-    def formula(self) -> str:
-        return r"\textstyle\sum_{j=1}^{J} \theta_j B_j(x)"
+    def formula(self, x: str = "x", count: int = 1) -> str:
+        return rf"\textstyle\sum_{{j=1}}^{{J}} \theta_j B_j({x})"
 
     def names(self, labels: tuple[str, ...], n: int) -> tuple[str, ...]:
         return tuple(f"B{j + 1} of {size}" for size in self.sizes for j in range(size))

@@ -25,19 +25,24 @@ FITTED_SIZES = 5
 class Plan(NamedTuple):
     sizes: tuple[int, ...]
     data_sets: int
+    #: For each posterior. Many-peaked ones need a longer run to mix.
+    draws: int
 
 
 def plan(experiment: Experiment, problem: Problem, prior: Prior) -> Plan:
-    """Sample sizes that start from the problem's own, and a count of data sets, by their cost."""
-    if prior.selects or (problem.loss.shape is Shape.STEP and problem.d > 1):
-        steps, most, data_sets = FITTED_SIZES, 8000, 4
+    """Sample sizes that start from the problem's own, and as much work as a few seconds allow."""
+    peaks = problem.loss.shape is Shape.STEP and problem.d > 1
+    if peaks and problem.d > 12:
+        steps, most, data_sets, draws = FITTED_SIZES, 3200, 3, DRAWS if prior.selects else 1600
+    elif peaks or prior.selects:
+        steps, most, data_sets, draws = FITTED_SIZES, 8000, 8, 2000 if peaks else DRAWS
     elif problem.d == 1:
-        steps, most, data_sets = 7, 64_000, 60
+        steps, most, data_sets, draws = 7, 64_000, 60, DRAWS
     else:
-        steps, most, data_sets = 7, 16_000, 20 if problem.d < 4 else 10
+        steps, most, data_sets, draws = 7, 16_000, 24 if problem.d < 4 else 10, DRAWS
     last = min(problem.n * 2 ** (steps - 1), most, experiment.source.largest_n)
-    first = min(problem.n, last // 16)
-    return Plan(tuple(round(n) for n in np.geomspace(first, last, steps)), data_sets)
+    first = min(problem.n, last // 2 ** (steps - 2))
+    return Plan(tuple(round(n) for n in np.geomspace(first, last, steps)), data_sets, draws)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,15 +61,21 @@ class Trial:
 
 
 def trial(
-    experiment: Experiment, prior: Prior, schedule: Schedule, n: int, seed: int, keep: int = 0
+    experiment: Experiment,
+    prior: Prior,
+    schedule: Schedule,
+    n: int,
+    seed: int,
+    draws: int = DRAWS,
+    keep: bool = False,
 ) -> Trial:
-    """The posterior on the first n rows of the data set `seed`, with `keep` of its draws."""
+    """The posterior on the first n rows of the data set `seed`."""
     truth = experiment.truth(n)
     assert truth is not None
     try:
         problem = experiment.problem(experiment.dataset(n, seed))
         eta = schedule.eta_for(problem, prior, truth, seed)
-        posterior = sample(problem, prior, eta, max(keep, DRAWS), seed)
+        posterior = sample(problem, prior, eta, draws, seed)
     except GibbsError as error:
         return Trial(np.nan, np.full(DRAWS, np.nan), np.nan, failure=str(error))
     some = np.linspace(0, len(posterior.flat) - 1, DRAWS).astype(int)
@@ -134,6 +145,10 @@ class Concentration:
     @property
     def share_unmixed(self) -> float:
         return 1 - float(self._table("mixed").mean())
+
+    def median_distance(self, size: int) -> float:
+        """The radius that holds half the posterior mass, on average, at `sizes[size]`."""
+        return float(np.nanmedian(self._distances[:, size]))
 
     def mass_outside(self, radius: float | Array) -> Averages:
         """The posterior mass farther from the truth than `radius`: one, or one for each size."""

@@ -12,7 +12,7 @@ from gibbs_core.losses.base import Loss
 from gibbs_core.priors.base import Prior
 from gibbs_core.problem import Problem
 from gibbs_core.sources.base import Source
-from gibbs_core.sources.classes import ScoredGenerator
+from gibbs_core.sources.scored import ScoredGenerator
 from gibbs_core.truth import Truth, population
 
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gibbs_core.arrays import Array
-from gibbs_core.concentration import DRAWS, FITTED_SIZES, Averages, Concentration
+from gibbs_core.bases import MOST_FUNCTIONS
+from gibbs_core.concentration import FITTED_SIZES, Averages, Concentration
 from gibbs_core.errors import GibbsError
 from gibbs_core.propriety import support
 from gibbs_core.schedules import DataDriven, Logarithmic, Schedule
@@ -26,6 +27,13 @@ _MOST_PATHS = 12
 def _n_axis(sizes: tuple[int, ...]) -> Axis:
     ticks = {float(n): f"{n:,}" for n in sizes[::2]}
     return replace(Axis.around("sample size n", sizes, log=True), fixed=True, ticks=ticks)
+
+
+def _log_axis(label: str, *values: Array) -> Axis:
+    axis = Axis.around(label, *values, log=True)
+    leads = (1, 2, 5) if axis.high / axis.low < 300 else (1,)
+    ticks = [float(f"{lead}e{power}") for power in range(-14, 14) for lead in leads]
+    return replace(axis, ticks={tick: number(tick) for tick in ticks})
 
 
 def _averaged(
@@ -55,11 +63,6 @@ class Growth:
     #: The ball's radius, as a multiple of what is near for this population.
     ball: float
     coordinate: int
-    data_sets: int
-
-    @property
-    def draws_to_show(self) -> int:
-        return 4000 if self.data_sets >= 20 or self.analysis.problem.d == 1 else DRAWS
 
     @property
     def radius(self) -> float:
@@ -74,10 +77,16 @@ class Growth:
         return -self.truth.scaling.rate(self.schedule.decay) * self.reachable + 0.0
 
     @property
+    def _stalls(self) -> bool:
+        """Whether a curve of fixed size falls short of the true one."""
+        fixed = self.analysis.basis.is_curve and not self.truth.aims_at_curve
+        return fixed and self.truth.floor > 0
+
+    @property
     def _goal(self) -> str:
-        if not self.analysis.basis.is_curve:
-            return "the truth"
-        return "the true curve" if self.truth.aims_at_curve else "the basis's best curve"
+        if self._stalls:
+            return "the basis's best curve"
+        return "the true curve" if self.analysis.basis.is_curve else "the truth"
 
     def frame(self, study: Concentration, progress: float | None) -> Frame:
         distance, mass = study.distance.mean, study.mass_outside(self.radius).mean
@@ -110,6 +119,8 @@ class Growth:
         for name, values in series.items():
             facts |= {f"{name}_first": float(values[first]), f"{name}_last": float(values[-1])}
         cards = [make() for key, make in makers.items() if self.analysis.wants(key)]
+        # One data set gives no standard error.
+        facts = {name: value for name, value in facts.items() if np.isfinite(value)}
         return Frame(cards, facts, progress, self._warning(study))
 
     def _warning(self, study: Concentration) -> str:
@@ -123,16 +134,21 @@ class Growth:
             )
         return ""
 
-    def _theory(self) -> str:
+    def _theory(self, study: Concentration) -> str:
         scaling, slope = self.truth.scaling, number(self.theory_slope, 2)
         if not self.reachable:
             return "The prior excludes the truth, so the distance cannot fall to 0."
         if self.theory_slope > 1e-9 - scaling.rate():
             return (
-                f"Theory gives {slope}, where a constant η would give "
+                f"Theory gives {slope} in the limit, where a constant η would give "
                 f"{number(-scaling.rate(), 2)}: this η vanishes too fast."
             )
-        return f"Theory gives {slope}, because {scaling.reason}."
+        logs = isinstance(self.schedule, Logarithmic) or self.analysis.basis.is_ladder
+        sentence = f"Theory gives {slope}{' up to a logarithm' * logs}, because {scaling.reason}."
+        last = self.analysis.experiment.truth(study.sizes[-1])
+        if self.analysis.basis.growth_power and last and len(last.design.names) == MOST_FUNCTIONS:
+            sentence += f" Here J stops growing at {MOST_FUNCTIONS}."
+        return sentence
 
     def _rate(self, study: Concentration) -> Figure:
         sizes, distance = np.array(study.sizes), study.distance
@@ -150,31 +166,33 @@ class Growth:
         sentence = (
             f"From n = {fitted[0]:,} on, the distance to {self._goal} has slope "
             f"{with_error(slope, error)} over {len(study.trials):,} data "
-            f"set{'s' * (len(study.trials) > 1)}. {self._theory()}"
+            f"set{'s' * (len(study.trials) > 1)}. {self._theory(study)}"
         )
-        if self.analysis.basis.is_curve and self.truth.floor and not self.truth.aims_at_curve:
+        if self._stalls:
             shown.append(study.curve_distance.mean)
             layers.append(Line(Role.RIVAL, sizes, shown[-1], "to the true curve"))
             sentence += (
-                f" The distance to the true curve stalls at {number(self.truth.floor, 2)}, "
+                f" The distance to the true curve cannot fall below {number(self.truth.floor, 2)}, "
                 "the best this basis can do."
             )
-        y = Axis.around(self.truth.distance_label, *shown, log=True)
+        y = _log_axis(self.truth.distance_label, *shown)
         return Figure("rate", "Distance to the truth", _n_axis(study.sizes), y, layers, sentence)
 
     def _mass(self, study: Concentration, first: int) -> Figure:
         sizes, rate = np.array(study.sizes), self.truth.rate
         fixed = study.mass_outside(self.radius)
-        shrinking = study.mass_outside(self.radius * (sizes / sizes[first]) ** -rate)
+        shrinking = study.mass_outside(
+            study.median_distance(first) * (sizes / sizes[first]) ** -rate
+        )
         layers = [
-            *_averaged(Role.POSTERIOR, sizes, fixed, "fixed ball", 0, 1),
+            *_averaged(Role.POSTERIOR, sizes, fixed, "fixed ball, ± 2 standard errors", 0, 1),
             *_averaged(Role.RIVAL, sizes, shrinking, "shrinking ball", 0, 1),
         ]
         sentence = (
             f"The mass farther than {number(self.radius)} from {self._goal} goes from "
             f"{_share(fixed, first)} at n = {sizes[first]:,} to {_share(fixed, -1)} at "
-            f"n = {sizes[-1]:,}. If the ball shrinks as n^{number(-rate, 2)}, it ends at "
-            f"{_share(shrinking, -1)}. Shading is two standard errors."
+            f"n = {sizes[-1]:,}. A ball that starts with half the mass, and shrinks with the "
+            f"model's slope of {number(-rate, 2)}, ends with {_share(shrinking, -1)} outside."
         )
         ticks = {share: percent(share) for share in (0, 0.25, 0.5, 0.75, 1.0)}
         y = Axis("posterior mass outside", -0.04, 1.04, fixed=True, ticks=ticks)
@@ -189,17 +207,17 @@ class Growth:
             sentence = f"η is chosen on each sample ({schedule.rate.label}), and averages {start} "
             sentence += f"at first and {end} at last."
         elif isinstance(schedule, Logarithmic) or schedule.decay:
-            form = f"n^−{schedule.decay:g}" if schedule.decay else "1 / log n"
+            form = f"n to the power −{schedule.decay:g}" if schedule.decay else "1 / log n"
             sentence = f"η falls as {form}, from {start} to {end}."
         else:
             sentence = f"η stays at {start}."
         layers = _averaged(Role.POSTERIOR, sizes, eta, "η", np.nanmin(eta.mean) / 10)
         if limit > 1e-9:
             layers.append(Line(Role.GUIDE, sizes, edge, "fastest safe fall", width=2))
-            sentence += f" The rate survives any fall up to n^−{number(limit, 2)}."
+            sentence += f" The rate survives any fall down to slope {number(-limit, 2)}."
         else:
             sentence += (
                 " A logarithmic fall costs only a logarithm, but any power of n slows the rate."
             )
-        y = Axis.around("learning rate η", eta.mean * 2, eta.mean / 2, edge, log=True)
+        y = _log_axis("learning rate η", eta.mean * 2, eta.mean / 2, edge)
         return Figure("schedule", "The learning rate", _n_axis(study.sizes), y, layers, sentence)

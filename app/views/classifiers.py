@@ -12,7 +12,7 @@ from gibbs_core.bases import Linear
 from gibbs_core.dataset import Response
 from gibbs_core.losses import Hinge, ZeroOne
 from gibbs_core.priors import Normal
-from gibbs_lab.figures import Axis, Card, Figure, Frame, Layer, Line, Points, Rule, bars
+from gibbs_lab.figures import Axis, Card, Figure, Frame, Layer, Line, Points, Rule, Text, bars
 from gibbs_lab.palette import Role
 from gibbs_lab.pictures import data_figure
 from gibbs_lab.pictures.chains import mixing_warning
@@ -51,39 +51,37 @@ class _Side:
     def fit(self) -> Array:
         return self.lines(self.analysis.posterior.mean)
 
+    @property
+    def mistakes(self) -> float:
+        y, design, offset, _ = self.analysis.problem.terms
+        return float(ZeroOne().values(y, offset + design @ self.analysis.posterior.mean).sum())
+
     @cached_property
     def target(self) -> Array | None:
         truth = self.analysis.truth
         return None if truth is None or truth.theta is None else self.lines(truth.theta)
 
 
+def _with(analysis: "Analysis", **changes: object) -> "Analysis":
+    """Another model of the same data. It borrows η if the way of choosing η does not apply."""
+    new = analysis.changed(changes)
+    if new.rate.unavailable(new.problem, new.prior, new.truth):
+        return new.changed({"eta": analysis.eta})
+    return new
+
+
 def _boundaries(step: _Side, convex: _Side, facts: dict[str, float]) -> Figure:
     data = step.analysis.data
-    assert data.score is not None
-    z = data.covariates[:, 0]
-    ends = np.array([z.min(), z.max()])
+    ends = np.quantile(data.covariates[:, 0], (0, 1))
+    along = np.array([np.ones(2), ends])
     layers: list[Layer] = []
     for side in (step, convex):
-        lines = side.lines(side.thetas[:: _DRAWS // 20])
-        layers.append(
-            Line(
-                side.role,
-                ends,
-                lines[:, :1] + lines[:, 1:] * ends,
-                alpha=0.22,
-                width=1.2,
-                dash="solid",
-            )
-        )
-        layers.append(Line(side.role, ends, side.fit[0] + side.fit[1] * ends, side.name, width=3.5))
-        wrong = (
-            side.analysis.problem.features @ side.analysis.posterior.mean
-            + data.score * (side is step)
-            > 0
-        ) != (data.y > 0)
-        facts[f"{side.prefix}_mistakes"] = float(wrong.sum())
+        drawn = side.lines(side.thetas[:: _DRAWS // 20]) @ along
+        layers.append(Line(side.role, ends, drawn, alpha=0.22, width=1.2))
+        layers.append(Line(side.role, ends, side.fit @ along, side.name, width=3.5))
+        facts[f"{side.prefix}_mistakes"] = side.mistakes
     if step.target is not None:
-        layers.append(Line(Role.TRUTH, ends, step.target[0] + step.target[1] * ends, "best line"))
+        layers.append(Line(Role.TRUTH, ends, step.target @ along, "best line"))
     sentence = (
         f"Of the {data.n:,} points, the {step.name} posterior's mean boundary gets "
         f"{facts['step_mistakes']:,.0f} wrong and the {convex.name} posterior's "
@@ -119,9 +117,12 @@ def _parameters(step: _Side, convex: _Side, facts: dict[str, float]) -> Figure:
     sentence = f"The mean boundaries are {point(step.fit)} and {point(convex.fit)}."
     if step.target is not None and convex.target is not None:
         facts["target_gap"] = float(np.linalg.norm(step.target - convex.target))
-        layers.append(Points(Role.TRUTH, *step.target[:, None], "best line", alpha=1, size=16))
-        aim = f"{convex.name} loss's target"
-        layers.append(Points(Role.ESTIMATE, *convex.target[:, None], aim, alpha=1, size=16))
+        targets = np.transpose([step.target, convex.target])
+        layers.append(Points(Role.TRUTH, *targets, "their targets", alpha=1, size=16))
+        layers += [
+            Text(Role.TRUTH, x, y, side.name)
+            for side, x, y in zip((step, convex), *targets, strict=True)
+        ]
         ends += [step.target, convex.target]
         sentence = (
             f"With more data, the {step.name} posterior closes in on the best line, "
@@ -184,10 +185,9 @@ class ClassifiersView(View):
     def frames(self, analysis: "Analysis") -> Iterator[Frame]:
         # A flat prior is improper under 0–1 loss.
         prior = analysis.prior if analysis.prior.proper else Normal()
-        step = _Side(
-            analysis.changed({"loss": ZeroOne(), "prior": prior}), Role.POSTERIOR, "0–1", "step"
-        )
-        other = analysis.changed({"loss": Hinge()}) if analysis.loss.reversible_score else analysis
+        counting = _with(analysis, loss=ZeroOne(), prior=prior)
+        other = _with(analysis, loss=Hinge()) if analysis.loss.reversible_score else analysis
+        step = _Side(counting, Role.POSTERIOR, "0–1", "step")
         convex = _Side(other, Role.BOOTSTRAP, other.loss.label.lower(), "convex")
         for done, side in enumerate((step, convex)):
             for stage in (side.analysis.choosing, side.analysis.posteriors):

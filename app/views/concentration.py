@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from gibbs_core import schedules
 from gibbs_core.components import control
 from gibbs_core.concentration import Concentration, Plan, Trial, plan, trial
+from gibbs_core.rates import Fixed
 from gibbs_core.truth import Truth
 from gibbs_lab.figures import Frame, Notice
 from gibbs_lab.pictures.growth import Growth
@@ -64,10 +65,12 @@ class ConcentrationView(View):
         return names[:10] if names and analysis.prior.selects else names
 
     def _plan(self, analysis: "Analysis", effort: int) -> Plan:
-        sizes, data_sets = plan(analysis.experiment, analysis.problem, analysis.prior)
-        # Choosing η costs far more than sampling at a given one.
-        data_sets = max(3, data_sets // 4) if self.schedule == "data" else data_sets
-        return Plan(sizes, data_sets * _EFFORTS[effort])
+        sizes, data_sets, draws = plan(analysis.experiment, analysis.problem, analysis.prior)
+        # Calibrating η costs far more than sampling at a given one.
+        quick = isinstance(analysis.rate, Fixed) and analysis.loss.normal_limit
+        if self.schedule == "data" and not quick:
+            data_sets = max(3, data_sets // 4)
+        return Plan(sizes, data_sets * _EFFORTS[effort], draws)
 
     def _schedule(self, analysis: "Analysis", truth: Truth, start: int) -> schedules.Schedule:
         match self.schedule:
@@ -87,18 +90,20 @@ class ConcentrationView(View):
             reason = "This loss has no finite risk on these data, so there is no truth to reach."
             yield Frame([Notice("rate", self.label, reason, wide=True)])
             return
-        sizes, data_sets = self._plan(analysis, self.effort)
+        sizes, data_sets, draws = self._plan(analysis, self.effort)
+        # The first data set's posteriors are drawn, and histograms need more draws than means do.
+        shown_draws = draws if analysis.basis.is_curve or analysis.prior.selects else 4000
         if analysis.only == ("posteriors",):
             data_sets = 1
         schedule = self._schedule(analysis, truth, sizes[0])
-        growth = Growth(analysis, truth, schedule, self.radius, self.coordinate, data_sets)
+        growth = Growth(analysis, truth, schedule, self.radius, self.coordinate)
         done: list[Trial] = []
         drawn = reported = time.thread_time()
         for index, n in product(range(data_sets), sizes):
             seed = analysis.seed + index * _SEED_STRIDE
-            keep = growth.draws_to_show if index == 0 else 0
+            run = (draws, False) if index else (shown_draws, True)
             model = analysis.experiment, analysis.prior, schedule
-            done.append(analysis.cached(trial, *model, n, seed, keep))
+            done.append(analysis.cached(trial, *model, n, seed, *run))
             share, now = len(done) / (data_sets * len(sizes)), time.thread_time()
             if share == 1 or (n == sizes[-1] and now - drawn > _SECONDS_A_PICTURE):
                 rows = [done[at : at + len(sizes)] for at in range(0, len(done), len(sizes))]

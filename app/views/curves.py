@@ -86,7 +86,7 @@ def _fit_and_error(analysis: "Analysis", posterior: Posterior, facts: Facts) -> 
     )
     reach = np.quantile(np.abs(np.subtract(outer, true)), 0.97)
     y = Axis.around(f"{height_label(analysis)} minus the truth", -reach, reach)
-    return [figure, Figure("error", "Its error", figure.x, y, layers, sentence)]
+    return [figure, Figure("error", "The curve's error", figure.x, y, layers, sentence)]
 
 
 def _size(analysis: "Analysis", prior: AdaptiveSize, posterior: Posterior, facts: Facts) -> Figure:
@@ -159,7 +159,7 @@ def _quantiles(analysis: "Analysis", fits: dict[float, "Analysis"], facts: Facts
     facts["quantiles_cross"] = float((np.diff(means, axis=0) < 0).any())
     sentence = (
         f"Each quantile has its own posterior and {percent(analysis.level)} band. Below the fits "
-        f"lie {', '.join(map(percent, shares))} of the points."
+        f"in turn lie {', '.join(map(percent, shares))} of the points."
     )
     if facts["quantiles_cross"]:
         sentence += " Nothing ties the fits together, and here some of them cross."

@@ -90,9 +90,9 @@ class _Maps:
     def _map(self, key: str, title: str, heat: Heat, sentence: str) -> Figure:
         labels, domain = self.analysis.data.covariate_labels, self.analysis.design.domain
         x, y = (Axis(name, *ends, fixed=True) for name, ends in zip(labels, domain, strict=True))
-        marks = [
-            Points(role, self.place[:1], self.place[1:], alpha=1, size=size)
-            for role, size in ((Role.HIGHLIGHT, 14), (Role.MISS, 9))
+        marks: list[Layer] = [
+            Line(Role.HIGHLIGHT, domain[0], self.place[[1, 1]], width=1.2),
+            Points(Role.HIGHLIGHT, self.place[:1], self.place[1:], alpha=1, size=13),
         ]
         return Figure(
             key,
@@ -107,7 +107,10 @@ class _Maps:
 
     def _heat(self, values: Array, label: str, ramp: str, span: tuple[float, float]) -> Heat:
         x, y = map(tuple, self.analysis.design.domain)
-        return Heat(values.reshape(_SIDE, _SIDE).T, x, y, label, ramp, span)
+        # Round ends read well in the legend, and hold still while draws arrive.
+        step = 10 ** np.floor(np.log10((span[1] - span[0]) / 2 or 1.0))
+        ends = np.floor(span[0] / step) * step, np.ceil(span[1] / step) * step
+        return Heat(values.reshape(_SIDE, _SIDE).T, x, y, label, ramp, ends)
 
     def maps(self) -> dict[str, Figure]:
         (mean, sd, true), facts, name = self._surfaces, self.facts, height_label(self.analysis)
@@ -178,7 +181,7 @@ class _Maps:
         curves = flat[evenly(len(flat), _SLICE_DRAWS)] @ features.T
         layers: list[Layer] = [
             Line(Role.POSTERIOR, along, curves, "draws", alpha=0.25, width=1.2),
-            Line(Role.ESTIMATE, along, features @ self.posterior.mean, "posterior mean"),
+            Line(Role.POSTERIOR, along, features @ self.posterior.mean, "posterior mean"),
             Rule(Role.HIGHLIGHT, x=self.place[0]),
         ]
         if (true := self._true(covariates)) is not None:

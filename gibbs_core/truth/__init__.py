@@ -3,8 +3,8 @@
 from gibbs_core.bases import Design
 from gibbs_core.losses.base import Loss, Shape
 from gibbs_core.sources.base import Source
-from gibbs_core.sources.classes import ClassGenerator, ScoredGenerator
 from gibbs_core.sources.numeric import NumericGenerator
+from gibbs_core.sources.scored import ClassGenerator, ScoredGenerator
 from gibbs_core.sources.sparse import SparseClassifier
 from gibbs_core.truth.auc import AucTruth
 from gibbs_core.truth.base import Truth

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from gibbs_core.arrays import Array
 from gibbs_core.bases import Design
 from gibbs_core.losses.base import Loss
-from gibbs_core.sources.classes import ScoredGenerator
 from gibbs_core.sources.laws import split
+from gibbs_core.sources.scored import ScoredGenerator
 from gibbs_core.truth.base import Truth
 from gibbs_core.truth.scaling import Scaling
 

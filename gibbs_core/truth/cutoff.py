@@ -10,7 +10,7 @@ from gibbs_core.arrays import Array
 from gibbs_core.bases import Design
 from gibbs_core.losses.base import Loss
 from gibbs_core.problem import Problem
-from gibbs_core.sources.classes import ScoredGenerator
+from gibbs_core.sources.scored import ScoredGenerator
 from gibbs_core.truth.base import Truth, in_batches
 from gibbs_core.truth.scaling import Scaling
 from gibbs_core.truth.solvers import crossing
@@ -152,5 +152,5 @@ class CutoffTruth(Truth):
             return CUBE_ROOT
         reason = "the chance of each class jumps at the cut-off"
         if 2 * margin < _SLIGHT_JUMP:
-            reason += ", though so slightly that smaller samples behave more like −1/3"
+            reason += ", though so slightly that only an enormous n would show it"
         return Scaling(1, 1, reason)

@@ -10,7 +10,7 @@ from scipy.special import expit
 from gibbs_core.arrays import Array
 from gibbs_core.bases import Design
 from gibbs_core.losses.base import Loss, Shape
-from gibbs_core.sources.classes import ClassGenerator
+from gibbs_core.sources.scored import ClassGenerator
 from gibbs_core.truth.base import Truth, in_batches
 from gibbs_core.truth.solvers import crossing, newton
 

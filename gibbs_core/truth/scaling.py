@@ -41,11 +41,11 @@ class Scaling:
         return self.terms - self.growth - rate / self.spread
 
     def for_curve(self, smoothness: float, growth: float | None) -> "Scaling":
-        chosen = "the posterior chooses J" if growth is None else f"J grows as n^{growth:g}"
+        chosen = "the posterior chooses J" if growth is None else f"J grows as n to the {growth:g}"
         curve = (
             "the basis holds the true curve"
             if isinf(smoothness)
-            else f"the basis's error falls as J^−{smoothness:g}"
+            else f"the basis makes use of smoothness α = {smoothness:g}"
         )
         return replace(self, smoothness=smoothness, growth=growth, reason=f"{chosen} and {curve}")
 

@@ -1,0 +1,93 @@
+"""What the generators of two classes share, and how their populations are integrated."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from gibbs_core.arrays import Array
+from gibbs_core.dataset import Dataset, Response
+from gibbs_core.sources.base import Generator, stream
+from gibbs_core.sources.laws import Law, Normal, split
+
+
+def draw_classes(chance: Array, seed: int) -> Array:
+    return np.where(stream(seed, 0).random(len(chance)) < chance, 1.0, -1.0)
+
+
+@dataclass(frozen=True)
+class ClassGenerator(Generator):
+    """Two classes. In these methods a score, if there is one, counts as the first covariate."""
+
+    def class_chance(self, covariates: Array) -> Array:
+        """P(y = +1) at each row."""
+        raise NotImplementedError
+
+    def class_nodes(self, fine: bool) -> tuple[Array, Array]:
+        """A quadrature rule. The `fine` one can resolve a kink, wherever it lies."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class ScoredGenerator(ClassGenerator):
+    """score = centre(z) + gap. The chance of y = +1 may jump at a gap of 0, and nowhere else."""
+
+    group = "MCID"
+    score_label: ClassVar[str] = "change in score x"
+    y_label: ClassVar[str] = "outcome"
+    class_labels: ClassVar[tuple[str, str]] = ("not improved", "improved")
+
+    @property
+    def response(self) -> Response:
+        return Response.SCORED_CLASS
+
+    @property
+    def gap(self) -> Law:
+        return Normal()
+
+    @property
+    def rounding_step(self) -> float:
+        """The score is rounded to multiples of this, unless it is 0."""
+        return 0.0
+
+    def centre(self, covariates: Array) -> Array:
+        raise NotImplementedError
+
+    def chance(self, gaps: Array, covariates: Array) -> Array:
+        """P(y = +1) for `gaps` (m or 1, t) at `covariates` (m, k). It passes ½ once, upwards."""
+        raise NotImplementedError
+
+    def class_chance(self, covariates: Array) -> Array:
+        z = covariates[:, 1:]
+        return self.chance(covariates[:, :1] - self.centre(z)[:, None], z)[:, 0]
+
+    def class_nodes(self, fine: bool) -> tuple[Array, Array]:
+        z, z_masses = self.nodes(stride=2 if fine else 8)
+        law = self.gap
+        parts = max(2, 32 // len(z)) if fine else max(1, 6 // len(z))
+        edges = np.union1d(split(law.edges, parts), 0)
+        # Each z has its own mirrored pair of nodes in a panel, so errors at a kink cancel over z.
+        within = (0.21 + 0.618034 * np.arange(len(z))[:, None]) % 1
+        widths = np.diff(edges)
+        gaps = np.hstack([edges[:-1] + widths * within, edges[1:] - widths * within])
+        masses = law.density(gaps) * np.tile(widths, 2)
+        masses *= (z_masses / masses.sum(axis=1))[:, None]
+        nodes = np.c_[(self.centre(z)[:, None] + gaps).ravel(), z.repeat(gaps.shape[1], axis=0)]
+        matters = masses.ravel() > 1e-14
+        return nodes[matters], masses.ravel()[matters]
+
+    @cached_property
+    def class_domain(self) -> Array:
+        """`domain`, after the range that holds 99.8% of the scores."""
+        nodes, masses = self.class_nodes(fine=False)
+        ends = np.quantile(nodes[:, 0], (0.001, 0.999), weights=masses, method="inverted_cdf")
+        return np.array([np.round(ends, 1), *self.ranges])
+
+    def draw(self, n: int, seed: int) -> Dataset:
+        z, gaps = self.covariates(n, seed), self.gap.draw(stream(seed, 1), n)
+        y = draw_classes(self.chance(gaps[:, None], z)[:, 0], seed)
+        return self._named(y, z, self.centre(z) + gaps)
+
+    def _named(self, y: Array, z: Array, score: Array) -> Dataset:
+        return Dataset(y, z, score, self.y_label, self.labels, self.score_label, self.class_labels)

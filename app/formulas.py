@@ -8,6 +8,8 @@ from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
+from gibbs_core.dataset import Response
+
 if TYPE_CHECKING:
     from gibbs_lab.analysis import Analysis
 
@@ -23,6 +25,8 @@ def _suit_browsers(element: Element) -> None:
     for name, after in pairwise(element):
         if name.text in ("log", "exp") and after.text != "(" and element.tag == "mrow":
             name.text += "\u2009"
+        if name.text == "(" and after.text == "−":
+            after.set("form", "prefix")
     if element.text == "1" and element.get("mathvariant") == "bold":
         element.text = "𝟏"
 
@@ -34,6 +38,7 @@ def mathml(latex: str, block: bool = False) -> str:
     for element in root.iter():
         # The converter holds symbols as character references, which would be escaped twice.
         element.text = element.text and html.unescape(element.text)
+    for element in root.iter():
         _suit_browsers(element)
         for attribute in ("href", "style", "class"):
             element.attrib.pop(attribute, None)
@@ -48,9 +53,10 @@ def posterior_formulas(analysis: "Analysis", eta: float | None) -> list[str]:
         rate = rf"{mantissa} \times 10^{{{int(exponent)}}}"
     rows = analysis.source.fixed_n or analysis.n
     terms = rf"\sum_{{i=1}}^{{{rows}}} \ell(y_i, u_i)" if analysis.loss.additive else r"\sum \ell"
+    covariate = "z" if analysis.loss.response is Response.SCORED_CLASS else "x"
     return [
-        rf"\text{{posterior}} \propto \text{{prior}} \times \exp({{-}}{rate} \cdot {terms})",
+        rf"\text{{posterior}} \propto \text{{prior}} \times \exp(-{rate} \cdot {terms})",
         rf"\ell = {analysis.loss.formula()}",
-        rf"u = {analysis.basis.formula()}",
+        rf"u = {analysis.basis.formula(covariate, analysis.experiment.covariate_count)}",
         rf"\text{{prior: }} {analysis.prior.formula()}",
     ]

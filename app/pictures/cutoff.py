@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gibbs_core.sources.classes import ScoredGenerator
+from gibbs_core.sources.scored import ScoredGenerator
 from gibbs_lab.figures import Axis, Figure, Frame, Layer, Line, Points, Rule, band
 from gibbs_lab.palette import Role
 from gibbs_lab.pictures.data import data_figure, usual_fit

@@ -88,7 +88,8 @@ class _Curves:
         ]
         sentence = (
             f"The pointwise band holds {percent(facts['pointwise_holds'])} of the posterior's "
-            f"curves from end to end, and the simultaneous band {percent(facts['simultaneous_holds'])}."
+            "curves from end to end, and the simultaneous band "
+            f"{percent(facts['simultaneous_holds'])}."
         )
         if self.naive is not None:
             label = "hand-made chain, pointwise"

@@ -93,9 +93,10 @@ class PosteriorView(View):
             sentence = f"The brush holds {percent(len(inside) / len(draws), 1)} of the draws."
         if tapped is not None:
             problem = analysis.problem
+            total = float(problem.total_loss(tapped))
             layers += fit_lines(analysis, Role.HIGHLIGHT, tapped, "tapped θ")
             sentence = (
-                f"At θ = {point(tapped)} the total loss is {number(problem.total_loss(tapped), 4)}, "
+                f"At θ = {point(tapped)} the total loss is {number(total, 4)}, "
                 f"against {number(analysis.minimiser.total_loss, 4)} at the estimate."
             )
             if len(problem.terms.y) == problem.n:

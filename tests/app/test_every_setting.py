@@ -21,7 +21,7 @@ FRAMES = 4
 
 def check_frames(analysis, most=FRAMES):
     for frame, _ in zip(analysis.frames(), range(most), strict=False):
-        assert not np.isnan(list(frame.facts.values())).any(), frame.facts
+        assert [name for name, value in frame.facts.items() if np.isnan(value)] == []
         for card in frame.cards:
             text = markup.above(card) + markup.below(card)
             assert card.sentence and " nan" not in text and "undefined" not in text, text

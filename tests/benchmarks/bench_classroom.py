@@ -12,13 +12,13 @@ import numpy as np
 from visitors import Visitor, cpu_seconds, running_server
 
 SECONDS, PAUSE, STUDIES = 30, 2, 3
-STUDY = {"rate": "gpc", "n": 2000, "view_count": 2000}
-PAGES = {"landing page": "", "lesson": "lesson=units", "explorer": "v=1"}
+STUDY = {"rate": "gpc", "n": 2000, "view_count": 1000}
+PAGES = {"landing page": [""], "lesson": ["lesson=units", "third"], "explorer": ["v=1"]}
 
 
 async def arrive(process, port, size, name):
     start, before = time.perf_counter(), cpu_seconds(process)
-    students = await asyncio.gather(*(Visitor(port).arrive(PAGES[name]) for _ in range(size)))
+    students = await asyncio.gather(*(Visitor(port).arrive(*PAGES[name]) for _ in range(size)))
     each = (cpu_seconds(process) - before) / size
     print(
         f"{size} arrive at the {name}: {time.perf_counter() - start:.1f} s, {each:.2f} s CPU each"
@@ -60,7 +60,7 @@ async def work(process, port, size):
 
 async def visit(process, port):
     for count in range(1, 601):
-        student = await Visitor(port).arrive([*PAGES.values()][count % 3])
+        student = await Visitor(port).arrive(*[*PAGES.values()][count % 3])
         await student.change("eta", round(0.5 + count / 997, 6))
         student.leave()
         if count % 100 == 0:

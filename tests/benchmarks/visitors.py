@@ -14,7 +14,7 @@ from tornado.httpclient import AsyncHTTPClient
 from tornado.websocket import websocket_connect
 
 AsyncHTTPClient.configure(None, max_clients=200)
-PATIENCE = 120
+PATIENCE = 60
 
 
 @contextlib.contextmanager
@@ -40,25 +40,34 @@ def cpu_seconds(process):
     return sum(process.cpu_times()[:2])
 
 
+def _map(entries):
+    return {"type": "map", "entries": list(entries.items())}
+
+
 class Visitor:
     def __init__(self, port):
         self.port, self.messages = port, 0
-        self._text, self._found = None, None
+        self._text, self._found, self._components = None, None, {}
 
-    async def arrive(self, query):
-        """Returns once the first plot has come."""
+    async def arrive(self, query, plot=None):
+        """Returns once the first plot has come. In a lesson, goes to the one called `plot`."""
         address = f"127.0.0.1:{self.port}"
         page = await AsyncHTTPClient().fetch(f"http://{address}/?{query}", request_timeout=PATIENCE)
         token = re.search(r'"token":\s*"([^"]+)"', page.body.decode())[1]
-        self.socket = await websocket_connect(
-            f"ws://{address}/ws", on_message_callback=self._read, subprotocols=["bokeh", token]
-        )
-        document = await self._answer('"roots"', self._send("PULL-DOC-REQ", {}))
-        self.controls = re.search(
-            r'"id":\s*"(p\d+)"[^{}]*\{[^{}]*"css_classes":\s*\["(?:side|row)"', document
-        )[1]
-        await self._answer("data-card", self._event("document_ready"))
+        await self._answer("ACK", self._connect(f"ws://{address}/ws", token))
+        await self._answer('"roots"', self._send("PULL-DOC-REQ", {}))
+        await self._answer("data-card", self._ready(plot))
         return self
+
+    async def _connect(self, address, token):
+        self.socket = await websocket_connect(
+            address, on_message_callback=self._read, subprotocols=["bokeh", token]
+        )
+
+    async def _ready(self, plot):
+        await self._event("document_ready")
+        if plot:
+            await self._tell("Player", {"plot": plot, "settings": _map({}), "id": 1})
 
     async def change(self, name, value):
         """The seconds until the page shows the finished picture for a new value."""
@@ -68,8 +77,10 @@ class Visitor:
         return time.perf_counter() - start
 
     async def ask(self, changes):
-        data = {"type": "map", "entries": list(changes.items())}
-        await self._event("data_event", model={"id": self.controls}, data=data)
+        await self._tell("Controls", changes)
+
+    async def _tell(self, component, data):
+        await self._event("data_event", model={"id": self._components[component]}, data=_map(data))
 
     def leave(self):
         self.socket.close()
@@ -80,9 +91,17 @@ class Visitor:
         return await asyncio.wait_for(self._found, PATIENCE)
 
     def _read(self, message):
-        waiting = isinstance(message, str) and self._found and not self._found.done()
-        if waiting and self._text.search(message):
+        if not isinstance(message, str):
+            return
+        if '"class_name"' in message:
+            json.loads(message, object_hook=self._note_component)
+        if self._found and not self._found.done() and self._text.search(message):
             self._found.set_result(message)
+
+    def _note_component(self, item):
+        if "class_name" in item.get("attributes", ()):
+            self._components[item["attributes"]["class_name"]] = item["id"]
+        return item
 
     async def _send(self, kind, content):
         self.messages += 1
@@ -90,10 +109,6 @@ class Visitor:
             await self.socket.write_message(json.dumps(part))
 
     async def _event(self, name, **values):
-        event = {
-            "type": "event",
-            "name": name,
-            "values": {"type": "map", "entries": list(values.items())},
-        }
+        event = {"type": "event", "name": name, "values": _map(values)}
         message = {"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}
         await self._send("PATCH-DOC", {"events": [message]})

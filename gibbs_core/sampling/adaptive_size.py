@@ -3,8 +3,6 @@
 Each J is sampled by itself and weighed by its evidence, so no chain has to jump between sizes.
 """
 
-from collections import deque
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +13,12 @@ from gibbs_core.losses.base import Shape
 from gibbs_core.posterior import Posterior
 from gibbs_core.priors.selecting import AdaptiveSize
 from gibbs_core.problem import Problem
+from gibbs_core.sampling.annealing import rough_evidence
 from gibbs_core.sampling.continuous import run_continuous
 from gibbs_core.sampling.direct import normal_posterior
 from gibbs_core.sampling.evidence import bridged_evidence, normal_evidence
 from gibbs_core.sampling.locate import peaks
-from gibbs_core.sampling.target import CHAINS, Target
+from gibbs_core.sampling.target import CHAINS, Pausing, Run, Target
 
 METHOD = "one sampler for each J, weighted by its evidence"
 
@@ -37,7 +36,7 @@ class _Size(NamedTuple):
 
 def run_adaptive_size(
     target: Target, prior: AdaptiveSize, rng: np.random.Generator, length: int
-) -> Iterator[Posterior]:
+) -> Run:
     """Yield the mixture of the sizes sampled so far, the likeliest first."""
     blocks = prior.blocks(target.d)
     columns = list(blocks.values())
@@ -45,17 +44,24 @@ def run_adaptive_size(
     log_prior = prior.log_poisson(np.array(list(blocks)))
     # Random numbers of its own keep each size steady when others come and go.
     own = rng.spawn(len(parts))
-    rough = softmax(log_prior + list(map(_rough_evidence, parts, rng.spawn(len(parts)))))
+    log_mass = log_prior.copy()
+    for k, scout in enumerate(rng.spawn(len(parts))):
+        log_mass[k] += yield from _rough_evidence(parts[k], scout)
     picks = rng.random((CHAINS, length))
     sizes: list[_Size] = []
-    for k in np.argsort(-rough)[: np.count_nonzero(rough > _NEGLIGIBLE)]:
+    # Rough figures err on the high side, and each gives way to a precise one as it comes.
+    for k in np.argsort(-log_mass):
+        share = softmax(log_mass)[k]
+        if sizes and share < _NEGLIGIBLE:
+            break
         if sizes:
             yield _mixture(target, sizes, picks[:, : 20 + len(sizes)])
-        wanted = max(_SHORTEST_RUN, int(length * min(1, 2 * np.sqrt(rough[k]))))
-        draws = _draws(parts[k], own[k], wanted)
+        wanted = max(_SHORTEST_RUN, int(length * min(1, 2 * np.sqrt(share))))
+        draws = yield from _draws(parts[k], own[k], wanted)
         exact = _exact_evidence(parts[k])
         log_z = bridged_evidence(parts[k], draws, own[k]) if exact is None else exact
-        sizes.append(_Size(columns[k], log_prior[k] + log_z, draws))
+        log_mass[k] = log_prior[k] + log_z
+        sizes.append(_Size(columns[k], log_mass[k], draws))
     yield _mixture(target, sizes, picks)
 
 
@@ -67,8 +73,12 @@ def _within(target: Target, prior: AdaptiveSize, columns: slice) -> Target:
     return Target(problem, prior.coefficients, target.eta, target.low, target.high)
 
 
-def _draws(part: Target, rng: np.random.Generator, length: int) -> Array:
-    return deque(run_continuous(part, rng, length), maxlen=1)[0].draws
+def _draws(part: Target, rng: np.random.Generator, length: int) -> Pausing[Array]:
+    for posterior in run_continuous(part, rng, length):
+        if posterior is not None:
+            draws = posterior.draws
+        yield None
+    return draws
 
 
 def _exact_evidence(part: Target) -> float | None:
@@ -76,9 +86,10 @@ def _exact_evidence(part: Target) -> float | None:
     return None if bell is None else normal_evidence(part, bell)
 
 
-def _rough_evidence(part: Target, rng: np.random.Generator) -> float:
+def _rough_evidence(part: Target, rng: np.random.Generator) -> Pausing[float]:
     if part.problem.loss.shape is Shape.STEP:
-        return bridged_evidence(part, _draws(part, rng, _SHORTEST_RUN), rng)
+        return (yield from rough_evidence(part, rng))
+    yield None
     exact = _exact_evidence(part)
     return normal_evidence(part, peaks(part)[0][0]) if exact is None else exact
 

@@ -12,7 +12,7 @@ from gibbs_core.arrays import Array
 from gibbs_core.priors.peaked import Normal
 from gibbs_core.sampling.bell import Bell
 from gibbs_core.sampling.locate import least_squares
-from gibbs_core.sampling.target import CHAINS, Target
+from gibbs_core.sampling.target import CHAINS, Pausing, Target
 from gibbs_core.sampling.walkers import FIRST_SCALE, Ladder, Rung
 
 #: The effective share of the population that survives each rise in η.
@@ -30,17 +30,36 @@ class Stage(NamedTuple):
     population: Array
 
 
-def anneal(target: Target, rng: np.random.Generator) -> tuple[Ladder, Array]:
+def annealing(target: Target, rng: np.random.Generator) -> Pausing[tuple[Ladder, Array]]:
     """A ladder, and the (chains, rungs, d) points to start it from."""
-    stages = _lowest_stages(_cool(target, rng))
-    rivals = _from_a_wider_prior(target, stages[0], rng)
-    if rivals and _log_mass(target, rivals[0]) > _log_mass(target, stages[0]):
-        stages = rivals
+    stages = yield from _best_stages(target, rng)
     starts = [rng.choice(stage.population, CHAINS, replace=False) for stage in stages]
     return Ladder(target, [stage.rung for stage in stages]), np.stack(starts, axis=1)
 
 
-def _cool(target: Target, rng: np.random.Generator) -> list[Stage]:
+def anneal(target: Target, rng: np.random.Generator) -> tuple[Ladder, Array]:
+    g = annealing(target, rng)
+    try:
+        while True:
+            next(g)
+    except StopIteration as stop:
+        return stop.value
+
+
+def rough_evidence(target: Target, rng: np.random.Generator) -> Pausing[float]:
+    """log Z as if the posterior were normal, which errs on the high side."""
+    return _log_mass(target, (yield from _best_stages(target, rng))[0])
+
+
+def _best_stages(target: Target, rng: np.random.Generator) -> Pausing[list[Stage]]:
+    stages = _lowest_stages((yield from _cool(target, rng)))
+    rivals = yield from _from_a_wider_prior(target, stages[0], rng)
+    if rivals and _log_mass(target, rivals[0]) > _log_mass(target, stages[0]):
+        return rivals
+    return stages
+
+
+def _cool(target: Target, rng: np.random.Generator) -> Pausing[list[Stage]]:
     d = target.d
     median, width = target.prior_extent
     rung = Rung(0.0, Bell(np.full(d, median), width * np.eye(d)), np.full(d, FIRST_SCALE))
@@ -55,6 +74,7 @@ def _cool(target: Target, rng: np.random.Generator) -> list[Stage]:
         marks = (np.arange(len(ends)) + rng.random()) / len(ends) * ends[-1]
         rung = replace(rung, eta=target.eta if rise == remaining else rung.eta + rise)
         stages.append(_moved(target, Stage(rung, population[np.searchsorted(ends, marks)]), rng))
+        yield None
     return stages
 
 
@@ -87,7 +107,9 @@ def _lowest_stages(stages: list[Stage]) -> list[Stage]:
     return chosen
 
 
-def _from_a_wider_prior(target: Target, reached: Stage, rng: np.random.Generator) -> list[Stage]:
+def _from_a_wider_prior(
+    target: Target, reached: Stage, rng: np.random.Generator
+) -> Pausing[list[Stage]]:
     """Stages that began under a prior wide enough to cover the scores, if the real one is not.
 
     Far from the data a step loss is flat, so nothing leads there from a prior that is far off.
@@ -98,11 +120,16 @@ def _from_a_wider_prior(target: Target, reached: Stage, rng: np.random.Generator
     missed = target.log_density(centre) > np.median(target.log_density(reached.population))
     if not (distance > 3 * width or (missed and distance > width)):
         return []
-    stages = _lowest_stages(_cool(replace(target, prior=Normal(median, distance)), rng))
+    stages = _lowest_stages(
+        (yield from _cool(replace(target, prior=Normal(median, distance)), rng))
+    )
     for _ in range(_SETTLING_ROUNDS):
-        stages = [_moved(target, stage, rng) for stage in stages]
+        for k, stage in enumerate(stages):
+            stages[k] = _moved(target, stage, rng)
+            yield None
     return stages
 
 
 def _log_mass(target: Target, stage: Stage) -> float:
-    return float(target.log_density(stage.population).mean()) + stage.rung.bell.log_volume
+    entropy = stage.rung.bell.log_volume + target.d / 2 * np.log(2 * np.pi * np.e)
+    return float(target.log_density(stage.population).mean() + entropy)

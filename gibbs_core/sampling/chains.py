@@ -1,6 +1,6 @@
 """Tunes a ladder of walkers, then runs it with enough sweeps between the draws that are kept."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from itertools import count
 from math import ceil
 
@@ -9,7 +9,7 @@ import numpy as np
 from gibbs_core.arrays import Array
 from gibbs_core.posterior import Posterior, quick_diagnostics
 from gibbs_core.sampling.bell import Bell
-from gibbs_core.sampling.target import CHAINS, Target
+from gibbs_core.sampling.target import CHAINS, Pausing, Run, Target
 from gibbs_core.sampling.walkers import FIRST_SCALE, Ladder, Rung
 
 _PILOT_LENGTH = 200
@@ -33,17 +33,15 @@ def ladder_around(
     return Ladder(target, [rung]), np.clip(starts, target.low, target.high)[:, None]
 
 
-def run_chains(
-    ladder: Ladder, thetas: Array, rng: np.random.Generator, length: int
-) -> Iterator[Posterior]:
+def run_chains(ladder: Ladder, thetas: Array, rng: np.random.Generator, length: int) -> Run:
     """Yield the chains so far. The first few are glimpses of the warm-up."""
-    wanted_share = float(np.clip(125 / length, 1 / 8, 1 / 4))
+    wanted_share = float(np.clip(200 / length, 1 / 8, 1 / 4))
     most_thin = max(1, int(_DRAW_WORK / ladder.sweep_work))
     ladder, thetas, sweeps = yield from _warm_up(ladder, thetas, rng, most_thin)
     thin = min(most_thin, ceil(sweeps * wanted_share))
     while True:
         out = np.empty((CHAINS, length, ladder.target.d))
-        stride = int(np.clip(_FRAME_WORK / (CHAINS * thin * ladder.sweep_work), 2, 4096))
+        stride = _stride(ladder, thin)
         for first in range(0, length, stride):
             last = min(first + stride, length)
             path, _ = ladder.walk(thetas, rng, last - first, thin)
@@ -59,11 +57,11 @@ def run_chains(
 
 def _warm_up(
     ladder: Ladder, thetas: Array, rng: np.random.Generator, most_thin: int
-) -> Generator[Posterior, None, tuple[Ladder, Array, float]]:
+) -> Generator[Posterior | None, None, tuple[Ladder, Array, float]]:
     """Ever longer pilot runs, until one mixes. Also gives the sweeps for one effective draw."""
     thin, steps = 1, _PILOT_LENGTH // 4
     for pilot in count():
-        path, acceptance = ladder.walk(thetas, rng, steps, thin)
+        path, acceptance = yield from _pilot(ladder, thetas, rng, steps, thin)
         thetas = path[:, -1]
         rhat, effective = quick_diagnostics(path[:, :, 0])
         visited = path.reshape(-1, *path.shape[2:])
@@ -80,6 +78,23 @@ def _warm_up(
         else:
             thin = min(most_thin, ceil(thin * np.clip(1.5 * _PILOT_EFFECTIVE / effective, 1.5, 3)))
     return ladder, thetas, thin * CHAINS * steps / effective
+
+
+def _pilot(
+    ladder: Ladder, thetas: Array, rng: np.random.Generator, steps: int, thin: int
+) -> Pausing[tuple[Array, Array]]:
+    parts, acceptance, stride = [], np.zeros(thetas.shape[1:]), _stride(ladder, thin)
+    for first in range(0, steps, stride):
+        path, rates = ladder.walk(thetas, rng, min(stride, steps - first), thin)
+        parts.append(path)
+        thetas, acceptance = path[:, -1], acceptance + rates * path.shape[1] / steps
+        yield None
+    return np.concatenate(parts, axis=1), acceptance
+
+
+def _stride(ladder: Ladder, thin: int) -> int:
+    """The draws a chain makes between two pauses."""
+    return int(np.clip(_FRAME_WORK / (CHAINS * thin * ladder.sweep_work), 2, 4096))
 
 
 def _posterior(ladder: Ladder, draws: Array) -> Posterior:

@@ -17,7 +17,7 @@ from gibbs_core.sampling.adaptive_size import run_adaptive_size
 from gibbs_core.sampling.continuous import run_continuous
 from gibbs_core.sampling.random_walk import run_random_walk
 from gibbs_core.sampling.sparse import run_sparse
-from gibbs_core.sampling.target import CHAINS, Target
+from gibbs_core.sampling.target import CHAINS, Run, Target
 
 FEWEST_DRAWS = 2 * CHAINS
 #: Draws times coordinates: 2 GB.
@@ -55,23 +55,41 @@ def sample_stream(
     random_walk: float | None = None,
 ) -> Iterator[Posterior]:
     """Ever longer posteriors, a few a second. The last is the one that `sample` returns."""
+    return filter(None, sample_steps(problem, prior, eta, draws, seed, random_walk=random_walk))
+
+
+def sample_steps(
+    problem: Problem,
+    prior: Prior,
+    eta: float = 1.0,
+    draws: int = 4000,
+    seed: int = 0,
+    *,
+    random_walk: float | None = None,
+) -> Run:
+    """`sample_stream`, with a None wherever a while has passed and there is nothing new to draw.
+
+    A server needs these pauses, to drop a job or share a thread during a long warm-up.
+    """
     shown, due = _SHORTEST_FRAME - 1, thread_time() + _FRAME_SECONDS
     for posterior in _run(problem, prior, eta, draws, seed, random_walk):
-        length = posterior.draws.shape[1]
-        if length > shown and CHAINS * length < draws and thread_time() > due:
-            yield _finished(posterior)
-            shown, due = length, thread_time() + _FRAME_SECONDS
+        length = 0 if posterior is None else posterior.draws.shape[1]
+        if thread_time() > due:
+            fresh = length > shown and CHAINS * length < draws
+            yield _finished(posterior) if fresh else None
+            shown, due = length if fresh else shown, thread_time() + _FRAME_SECONDS
     yield _finished(posterior)
 
 
-def _finished(posterior: Posterior) -> Posterior:
+def _finished(posterior: Posterior | None) -> Posterior:
     """Samplers yield views of their buffers, which `flat` would copy at every call."""
+    assert posterior is not None
     return replace(posterior, draws=np.ascontiguousarray(posterior.draws))
 
 
 def _run(
     problem: Problem, prior: Prior, eta: float, draws: int, seed: int, random_walk: float | None
-) -> Iterator[Posterior]:
+) -> Run:
     most = MOST_NUMBERS // problem.d
     if not (isinstance(draws, Integral) and FEWEST_DRAWS <= draws <= most):
         raise GibbsError(

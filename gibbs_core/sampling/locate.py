@@ -17,6 +17,8 @@ from gibbs_core.sampling.target import Target
 #: Second differences over ±√6 sd average the curvature with the approximation's own variance.
 _REACH = np.sqrt(6)
 _EITHER_SIDE = np.array([[-1.0], [0.0], [1.0]])
+_STENCILS = np.array([[-0.5, 0, 0.5], [1, -2, 1]])
+_TILE_ROWS = 4096
 _STEP_LENGTHS = np.array([1, 16, 4, 2, 1 / 2, 1 / 4, 1 / 16, 1 / 64, 1 / 1024, 0])[:, None]
 #: The share of the last curvature that is kept, so that a flat stretch cannot make it singular.
 _MEMORY = 0.1
@@ -76,7 +78,7 @@ def _climb(target: Target, pinned: Array) -> Bell:
 
     The prior enters as d more rows, one for each axis.
     """
-    y, design, offset, weights = target.problem.compact_terms
+    _, design, _, weights = target.problem.compact_terms
     n, d = design.shape
     centre, misfit = _start(target)
     prior_peak, prior_width = target.prior_extent
@@ -87,15 +89,10 @@ def _climb(target: Target, pinned: Array) -> Bell:
     strength = np.concatenate([target.eta * weights, np.ones(d)])
     least = np.concatenate([np.zeros(n), np.full(d, 12 / (target.high - target.low) ** 2)])
     curvature = 1e-12 / widths**2
-    values = np.empty((3, n + d))
     for step_count in range(_MOST_STEPS):
         middle = rows @ centre
-        at = middle + _EITHER_SIDE * widths
-        values[:, :n] = target.problem.loss.values(y, offset + at[:, :n])
-        values[:, n:] = target.penalties(at[:, n:])
-        below, here, above = values * (strength / widths)
-        gradient = (above - below) @ rows / 2
-        bend = np.maximum((above + below - 2 * here) / widths, least)
+        slope, bend = _differences(target, middle, widths)
+        gradient, bend = (strength * slope) @ rows, np.maximum(strength * bend, least)
         curvature = (1 - _MEMORY) * bend + _MEMORY * curvature if step_count else bend + curvature
         triangle = upper_triangle(np.sqrt(curvature)[:, None] * rows)
         step, root = _newton_step(target, centre, gradient, triangle)
@@ -113,6 +110,20 @@ def _climb(target: Target, pinned: Array) -> Bell:
             break
         widths = np.clip(spread, widths / 4, widths * 16)
     return Bell(centre, root)
+
+
+def _differences(target: Target, middle: Array, widths: Array) -> Array:
+    """(2, rows): the slope and bend of each row's loss, then of each coordinate's penalty."""
+    y, _, offset, _ = target.problem.compact_terms
+    n, out = len(y), np.empty((2, len(middle)))
+    for top in range(0, n, _TILE_ROWS):
+        rows = slice(top, min(top + _TILE_ROWS, n))
+        at = offset[rows] + middle[rows] + _EITHER_SIDE * widths[rows]
+        out[:, rows] = _STENCILS @ target.problem.loss.values(y[rows], at)
+    out[:, n:] = _STENCILS @ target.penalties(middle[n:] + _EITHER_SIDE * widths[n:])
+    out /= widths
+    out[1] /= widths
+    return out
 
 
 def _column_sizes(design: Array) -> Array:

@@ -3,7 +3,6 @@
 Every move is along one line, so it costs one pass over the rows however many features there are.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,7 +22,7 @@ from gibbs_core.kernels import (
 )
 from gibbs_core.posterior import Posterior
 from gibbs_core.priors.selecting import Sparse
-from gibbs_core.sampling.target import CHAINS, Target
+from gibbs_core.sampling.target import CHAINS, Run, Target
 
 METHOD = "Metropolis that adds, deletes, swaps and moves coefficients"
 
@@ -191,9 +190,7 @@ class _Chains:
         return summaries
 
 
-def run_sparse(
-    target: Target, prior: Sparse, rng: np.random.Generator, length: int
-) -> Iterator[Posterior]:
+def run_sparse(target: Target, prior: Sparse, rng: np.random.Generator, length: int) -> Run:
     """Yield the chains so far."""
     if target.bounded:
         raise GibbsError(f"{target.problem.loss.label} loss has no variables to select.")
@@ -201,7 +198,9 @@ def run_sparse(
     seen = np.zeros(q)
     for shares in _WARM_UP:
         draws = np.zeros((CHAINS, _WARM_UP_STEPS, q))
-        chains.run(draws, *shares)
+        for first in range(0, _WARM_UP_STEPS, chains.stride):
+            chains.run(draws[:, first : first + chains.stride], *shares)
+            yield None
         # Half of all picks go to the variables that the chains have had a use for.
         seen = seen / 2 + np.count_nonzero(draws, axis=(0, 1))
         chains.tickets = 1 + np.floor(q * seen / max(seen.sum(), 1))

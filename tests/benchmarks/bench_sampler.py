@@ -138,7 +138,7 @@ def vector_instructions():
         score = arrays[1] if loss.response is losses.Response.SCORED_CLASS else None
         problem = Problem(loss, arrays[0], arrays[1], score=score)
         seconds, _ = quickest(problem.total_loss, np.linspace(-1, 1, 20_000)[:, None])
-        each = 1e9 * seconds / 20_000 / len(problem.packed.y)
+        each = 1e9 * seconds / 20_000 / problem.n
         print(f"  {loss.key:<10}{max(map(''.join, widths), default='none'):>6}{each:>7.2f}")
 
 

@@ -37,7 +37,7 @@ def test_an_improper_posterior_names_its_cause_and_a_prior_that_works(problem, c
     [
         Problem(losses.Check(0.001), X, LINE * [1, 1e-9]),
         Problem(losses.Huber(1e-20), X, LINE),
-        Problem(losses.Squared(), 1e9 + X, LINE + [0, 1e6]),
+        Problem(losses.Squared(), 1e9 + X, LINE + np.array([0, 1e6])),
         Problem(losses.Auc(), SPLIT, score=X),
     ],
 )

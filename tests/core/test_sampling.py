@@ -245,3 +245,10 @@ def test_the_random_walk_is_right_with_a_good_step_and_says_so_with_a_tiny_one()
 def test_bad_options_are_refused(options, words):
     with pytest.raises(GibbsError, match=words):
         sample(**{"problem": simulated(losses.Check()), "prior": priors.Flat(), **options})
+
+
+def test_a_long_warm_up_pauses_before_it_has_draws_to_show(monkeypatch):
+    monkeypatch.setattr(choose, "_FRAME_SECONDS", -1)
+    first, *_, last = choose.sample_steps(simulated(losses.Mcid()), priors.Normal())
+    assert first is None
+    assert len(last.flat) == 4000

@@ -21,7 +21,7 @@ from gibbs_core.losses.base import Shape
 from gibbs_core.minimisers import minimise
 from gibbs_core.priors.base import Prior
 from gibbs_core.problem import Problem
-from gibbs_core.sources.classes import ScoredGenerator
+from gibbs_core.sources.scored import ScoredGenerator
 
 if TYPE_CHECKING:
     from gibbs_core.truth import Truth

@@ -88,7 +88,7 @@ def curve_figure(survey: Survey, eta: float, marks: list[Mark], path: Array, nou
     beyond = np.array([_along(curve, x.low, low, 30), _along(curve, high, x.high, 30)])
     guessed = bool(low > x.low or high < x.high)
     layers: list[Layer] = [
-        band(Role.POSTERIOR, etas, shares - errors, np.minimum(shares + errors, 100), "± 2 errors"),
+        band(Role.POSTERIOR, etas, shares - errors, np.minimum(shares + errors, 100), "± 2 s.e."),
         Line(Role.POSTERIOR, etas, shares, width=2),
         Line(Role.PRIOR, beyond[:, 0], beyond[:, 1], "extrapolated" * guessed),
         Rule(Role.GUIDE, y=100 * curve.level, label=f"{percent(curve.level)} level"),

@@ -108,9 +108,10 @@ def _verdict(found: Tally, level: float, noun: str) -> str:
     # A test of the claim takes its spread from the claim.
     gap = (found.coverage - level) / np.sqrt(level * (1 - level) / found.sets)
     verdict = "in line with" if abs(gap) <= 2 else "below" if gap < 0 else "above"
-    judged = f", {verdict} the {percent(level)} claimed" if found.sets >= 20 else ""
     share = share_with_error(found.coverage, found.coverage_error)
-    return f"{held:,} of {found.sets:,} {noun}s hold the truth: {share}{judged}.{failed}"
+    judged = f": {share}, {verdict} the {percent(level)} claimed" if found.sets >= 20 else ""
+    nouns = noun + "s" * (found.sets > 1)
+    return f"The truth is in {held:,} of {found.sets:,} {nouns}{judged}.{failed}"
 
 
 def opened_figure(
@@ -161,7 +162,7 @@ def tally_figure(level: float, row: Row, names: tuple[str, ...], column: int) ->
     lower, upper = np.maximum(shares - 2 * errors, 0), np.minimum(shares + 2 * errors, 100)
     others = [k for k in range(len(names)) if k != column][: len(_OTHER_ROLES)]
     layers: list[Layer] = [
-        band(Role.POSTERIOR, places, lower, upper, "± 2 errors", alpha=0.18),
+        band(Role.POSTERIOR, places, lower, upper, "± 2 s.e.", alpha=0.18),
         Rule(Role.GUIDE, y=100 * level),
         Line(Role.POSTERIOR, places, shares, names[column]),
     ]
@@ -221,6 +222,8 @@ def facts(
     rows: dict[str, Row], shown: str, names: tuple[str, ...], column: int
 ) -> dict[str, float]:
     def named(found: Tally, suffix: str) -> dict[str, float]:
+        if not found.sets:
+            return {}
         return {
             f"coverage{suffix}": found.coverage,
             f"coverage_error{suffix}": found.coverage_error,

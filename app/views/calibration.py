@@ -4,8 +4,6 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from gibbs_core.arrays import Array
 from gibbs_core.calibration.curve import CoverageCurve, published_iteration
 from gibbs_core.components import control
@@ -81,9 +79,8 @@ class CalibrationView(View):
             if analysis.wants("curve") or analysis.wants("methods"):
                 marks.extend((yield from _other_marks(analysis, rate)))
             if analysis.wants("resamples"):
-                later["resamples"], facts["resample_misses"] = yield from _rehearsal(
-                    analysis, found
-                )
+                card, facts["resample_misses"] = yield from _rehearsal(analysis, found)
+                later["resamples"] = card
 
         for waited, waiting in enumerate(rest()):
             yield frame(waiting.progress) if waited == _PATIENCE else waiting
@@ -111,9 +108,7 @@ def _other_marks(analysis: "Analysis", shown: Rate) -> Generator[Frame, None, li
             marks += [Mark(kind(), reason)] * kind.general
             continue
         if analysis.problem.n > kind.most_rows_unasked and not isinstance(analysis.rate, kind):
-            marks.append(
-                Mark(kind(), f"{kind.label} is slow on this many rows: pick it to run it.")
-            )
+            marks.append(Mark(kind(), f"{kind.label} is slow on so many rows: pick it to run it."))
             continue
         try:
             for step in replace(analysis, rate=kind()).choosing():
@@ -159,9 +154,8 @@ def _sets(analysis: "Analysis", found: Survey) -> Generator[Frame, None, Card]:
     neediest = sorted(range(problem.d), key=lambda j: curves[j].coverage(2 * found.calibration.eta))
     named = {problem.names[j]: curves[j] for j in sorted(neediest[: _MOST_SETS - 1])}
     remark = "Where they differ, no one η is right for all of them."
-    return pictures.sets_figure(
-        _SETS_TITLE, {**named, JOINT: curves["joint"]}, analysis.eta, remark
-    )
+    named[JOINT] = curves["joint"]
+    return pictures.sets_figure(_SETS_TITLE, named, analysis.eta, remark)
 
 
 def _rehearsal(analysis: "Analysis", found: Survey) -> Generator[Frame, None, tuple[Card, int]]:
@@ -183,7 +177,8 @@ def _rehearsal(analysis: "Analysis", found: Survey) -> Generator[Frame, None, tu
     misses = int((shown["covered"] == 0).sum())
     sentence = (
         f"Resamples play the part of new data, and the {name} that of the truth. At η = "
-        f"{number(analysis.eta)}, {misses} of the first {len(shown)} {set_noun(quantity)}s miss it."
+        f"{number(analysis.eta)}, it is missed by {misses} of the first {len(shown)} "
+        f"{set_noun(quantity)}s."
     )
     y = Axis("resample", 0, len(shown) + 1, fixed=True)
     return Figure("resamples", _RESAMPLES_TITLE, x, y, layers, sentence), misses
@@ -204,5 +199,6 @@ def _facts(analysis: "Analysis", found: Survey, marks: list[Mark], path: Array) 
             facts |= {name: choice.eta, f"{name}_error": choice.error}
     for target, curve in _each_set(found).items():
         facts[f"bootstrap_coverage_{target}"] = curve.coverage(analysis.eta)
-        facts[f"eta_{target}"] = curve.largest_rate(analysis.level) or np.nan
+        if needed := curve.largest_rate(analysis.level):
+            facts[f"eta_{target}"] = needed
     return facts

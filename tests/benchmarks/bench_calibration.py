@@ -1,0 +1,83 @@
+"""The cost of calibration and of coverage studies, in CPU time on one thread."""
+
+import time
+import tracemalloc
+from statistics import median
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from gibbs_core import Problem, calibrate, losses, priors
+from gibbs_core.rates import Gpc
+from gibbs_core.studies import replicate
+from gibbs_core.studies.coverage import Trial
+from gibbs_core.studies.methods import Gibbs
+from gibbs_core.studies.reproductions.papers import CURVE, MEDIAN, SPLINE_PRIOR
+from gibbs_lab.analysis import Analysis
+
+
+def seconds(action):
+    start = time.process_time()
+    action()
+    return time.process_time() - start
+
+
+def report(name, action, runs=1):
+    """The median time, then the peak memory of one more run, since tracing slows it."""
+    took = median(seconds(action) for _ in range(runs))
+    tracemalloc.start()
+    action()
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    print(f"{name:58} {1000 * took:9,.0f} ms {peak:6.0f} MB", flush=True)
+
+
+def regression(n):
+    rng = np.random.default_rng(0)
+    x = rng.chisquare(4, n) - 2
+    return Problem(losses.Check(), 2 + x + rng.normal(0, 2, n), np.column_stack([np.ones(n), x]))
+
+
+def tied_patients(n):
+    rng = np.random.default_rng(0)
+    score = np.round(rng.normal(3, 8, n))
+    improved = rng.logistic(2.1, 4, n) < score
+    return Problem(losses.Mcid(), np.where(improved, 1, -1), score=score)
+
+
+def view_seconds(cards=None, **settings):
+    return seconds(Analysis.of(settings).showing(cards).frame)
+
+
+def main():
+    threadpool_limits(1)
+    flat, wide = priors.Flat(), priors.Normal(0, 30)
+    # Loads the kernels.
+    calibrate(regression(50), flat)
+    calibrate(tied_patients(50), wide)
+    view_seconds(view="coverage", view_count=1, seed=9)
+
+    for n, runs in (400, 15), (10_000, 3), (100_000, 1), (1_000_000, 1):
+        problem = regression(n)
+        report(f"GPC, median regression, n = {n:,}", lambda p=problem: calibrate(p, flat), runs)
+    for n, runs in (250, 15), (50_000, 3), (1_000_000, 1):
+        problem = tied_patients(n)
+        report(f"GPC, MCID on {n:,} tied scores", lambda p=problem: calibrate(p, wide), runs)
+    data = CURVE.dataset(100, 0)
+    problem, band = CURVE.problem(data), CURVE.design(data).band_features()
+    report("GPC, MCID curve's band, n = 100", lambda: calibrate(problem, SPLINE_PRIOR, band=band))
+
+    trial = Trial(MEDIAN, flat, Gibbs(Gpc()), 50)
+    timings = {
+        "Coverage view, 100 intervals at a fixed η": view_seconds(["intervals"], view="coverage"),
+        "Coverage view, its table of five methods": view_seconds(view="coverage"),
+        "Calibration view, first picture": view_seconds(view="calibration"),
+        "Calibration view, a step of η": view_seconds(view="calibration", eta=1.1),
+        "GPC on 400 data sets, n = 50": seconds(lambda: replicate(trial, range(400))),
+    }
+    for name, took in timings.items():
+        print(f"{name:58} {1000 * took:9,.0f} ms")
+
+
+if __name__ == "__main__":
+    main()

@@ -23,8 +23,15 @@ def _suit_browsers(element: Element) -> None:
         if element.text in ("|", ".", "/"):
             element.attrib.update(lspace="0", rspace="0")
     for name, after in pairwise(element):
-        if name.text in ("log", "exp") and after.text != "(" and element.tag == "mrow":
+        if (
+            name.text
+            and name.text.endswith(("log", "exp"))
+            and after.text != "("
+            and element.tag == "mrow"
+        ):
             name.text += "\u2009"
+        if after.text == "log" and name.tag in ("mi", "mn") and element.tag == "mrow":
+            after.text = "\u2009log"
         if name.text == "(" and after.text == "−":
             after.set("form", "prefix")
     if element.text == "1" and element.get("mathvariant") == "bold":

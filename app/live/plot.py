@@ -12,12 +12,12 @@ import holoviews.plotting.bokeh
 import numpy as np
 from bokeh.core.property.vectorization import field, value
 from bokeh.events import Pan, PanEnd, PanStart, Tap
-from bokeh.models import CustomJS, CustomJSTransform, FixedTicker, Patches
+from bokeh.models import CustomJS, CustomJSTransform, FixedTicker, LogAxis, Patches
 
 from gibbs_lab.assets import asset
 from gibbs_lab.figures import Axis, Changes, Figure, Heat, Text
 from gibbs_lab.live import columns
-from gibbs_lab.live.ranges import held_range
+from gibbs_lab.live.ranges import held_range, round_log_ticks
 
 _FONT = "system-ui, sans-serif"
 _INK = "#333b44"
@@ -114,7 +114,7 @@ class LivePlot:
             for part in ("axis_label", "major_label"):
                 font = {"font": _FONT, "font_size": self._text_size, "color": _INK}
                 axis.update(**{f"{part}_text_{name}": to for name, to in font.items()})
-            if words:
+            if words or isinstance(axis, LogAxis):
                 axis.ticker = FixedTicker(ticks=[])
             else:
                 axis.ticker.desired_num_ticks = 5
@@ -171,11 +171,10 @@ def _fit(shown: Any, model: Any, axis: Axis, hold: bool) -> columns.Span:
     shown.update(start=low, end=high)
     # Bokeh would typeset a label between $$ signs.
     model.axis_label = axis.label.replace("$$", "$\u200b$")
-    if axis.ticks is not None:
-        words = {float(at): word for at, word in axis.ticks.items()}
-        if model.ticker.ticks != list(words) or words != {
-            at: getattr(word, "text", word) for at, word in model.major_label_overrides.items()
-        }:
+    ticks = round_log_ticks(low, high) if axis.log and axis.ticks is None else axis.ticks
+    if ticks is not None:
+        words = {float(at): word for at, word in ticks.items()}
+        if model.tags != list(words.items()):
             model.ticker.ticks = list(words)
-            model.major_label_overrides = words
+            model.update(major_label_overrides=words, tags=list(words.items()))
     return low, high

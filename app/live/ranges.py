@@ -2,7 +2,10 @@
 
 import math
 
+from matplotlib.ticker import MaxNLocator
+
 from gibbs_lab.figures import Axis
+from gibbs_lab.wording import number
 
 #: A picture that fills less of the axis than this is too small to read.
 _SMALLEST_SHARE = 1 / 12
@@ -28,3 +31,16 @@ def held_range(axis: Axis, held: tuple[float, float] | None) -> tuple[float, flo
     if not (below or above):
         return held
     return (10**bottom, 10**top) if axis.log else (bottom, top)
+
+
+def round_log_ticks(low: float, high: float) -> dict[float, str]:
+    """Bokeh's own ticks bunch up at one end of a log axis that spans under two decades."""
+    decades = math.log10(high / low)
+    if decades < 0.6:
+        places = MaxNLocator(4).tick_values(low, high)
+    else:
+        factors = (1, 2, 5) if decades < 2.2 else (1, 3) if decades < 3.2 else (1,)
+        first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
+        powers = range(first, last + 1, math.ceil(decades / 7))
+        places = [factor * 10.0**power for power in powers for factor in factors]
+    return {float(at): number(at, 4) for at in places if low <= at <= high}

@@ -38,7 +38,7 @@ def _rows(analysis: "Analysis") -> tuple[Array, Axis]:
     """One row of points for numbers, and one for each class."""
     data = analysis.data
     if analysis.loss.response is Response.NUMBER:
-        return 0.7 * _scatter(data.n), Axis("spread out to be seen", -1, 1, fixed=True, ticks={})
+        return 0.7 * _scatter(data.n), Axis("", -1, 1, fixed=True, ticks={})
     ticks = dict(zip((-0.5, 0.5), data.class_labels, strict=True))
     return data.y / 2 + 0.3 * _scatter(data.n), Axis("", -1, 1, fixed=True, ticks=ticks)
 
@@ -90,7 +90,7 @@ def _one_covariate(analysis: "Analysis") -> Plane:
         up, y = data.score, Axis.around(data.score_label, data.score)
     elif analysis.loss.response is Response.CLASS:
         up = data.y + 0.2 * _scatter(data.n)
-        y = Axis("class (±1) and prediction u", -2.5, 2.5, fixed=True)
+        y = Axis("class, and prediction u", -2.5, 2.5, fixed=True)
     else:
         up, y = data.y, Axis.around(data.y_label, data.y)
     drawn = analysis.loss.takes_features

@@ -16,7 +16,7 @@ from gibbs_core.posterior import Posterior
 from gibbs_core.problem import Problem
 from gibbs_core.propriety import require_proper
 from gibbs_core.rates import Fixed, RateChoice
-from gibbs_core.sampling import sample_stream
+from gibbs_core.sampling import sample_steps
 from gibbs_core.truth import Truth
 from gibbs_lab.cache import Cache
 from gibbs_lab.choices import MODEL, Choices, Complain, refuse, registry
@@ -161,17 +161,25 @@ class Analysis(Choices):
     def eta(self) -> float:
         return self.choice.eta
 
+    def _runs(self) -> Iterator[Posterior | None]:
+        arguments = self.problem, self.prior, self.eta, self.draws, self.seed
+        return self.streamed(("posterior", *arguments), lambda: sample_steps(*arguments))
+
     def posteriors(self) -> Iterator[Posterior]:
         """Ever longer runs of the sampler."""
-        arguments = self.problem, self.prior, self.eta, self.draws, self.seed
-        return self.streamed(("posterior", *arguments), lambda: sample_stream(*arguments))
+        return filter(None, self._runs())
 
-    def sampling(self) -> Iterator[Frame]:
-        """Frames that only report progress, after which `posterior` costs nothing."""
-        for run, posterior in enumerate(self.posteriors()):
-            share = len(posterior.flat) / self.draws
-            if share < 1 or run:
-                yield Frame([], progress=min(share, 0.99))
+    def sampling(self, draw: Callable[[Posterior], Frame] | None = None) -> Iterator[Frame]:
+        """Frames that report progress, after which `posterior` costs nothing.
+
+        With `draw`, each unfinished run is shown as well.
+        """
+        share = 0.0
+        for run in self._runs():
+            share = share if run is None else len(run.flat) / self.draws
+            if share < 1:
+                frame = draw(run) if draw and run else Frame([])
+                yield replace(frame, progress=share)
 
     @cached_property
     def posterior(self) -> Posterior:

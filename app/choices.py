@@ -42,7 +42,7 @@ def refuse(error: GibbsError) -> None:
 def registry(kind: str) -> Registry[Any]:
     from gibbs_lab.views import VIEWS  # The views import this module.
 
-    registries = SOURCES, LOSSES, BASES, PRIORS, RATES, VIEWS
+    registries: list[Registry[Any]] = [SOURCES, LOSSES, BASES, PRIORS, RATES, VIEWS]
     return dict(zip(KINDS, registries, strict=True))[kind]
 
 

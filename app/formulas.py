@@ -22,15 +22,10 @@ def _suit_browsers(element: Element) -> None:
             element.set("stretchy", "false")
         if element.text in ("|", ".", "/"):
             element.attrib.update(lspace="0", rspace="0")
-    for name, after in pairwise(element):
-        if (
-            name.text
-            and name.text.endswith(("log", "exp"))
-            and after.text != "("
-            and element.tag == "mrow"
-        ):
+    for name, after in pairwise(element if element.tag == "mrow" else ()):
+        if name.text and name.text.endswith(("log", "exp")) and after.text != "(":
             name.text += "\u2009"
-        if after.text == "log" and name.tag in ("mi", "mn") and element.tag == "mrow":
+        if after.text == "log" and name.tag in ("mi", "mn"):
             after.text = "\u2009log"
         if name.text == "(" and after.text == "−":
             after.set("form", "prefix")

@@ -10,7 +10,7 @@ from gibbs_lab.analysis import Analysis
 
 
 class Settings(param.Parameterized):
-    analysis = param.ClassSelector(class_=Analysis, instantiate=False, doc="What is asked for.")
+    analysis: Analysis = param.Parameter(doc="What is asked for.")  # type: ignore[assignment]
     shown = param.ClassSelector(
         class_=Analysis, instantiate=False, doc="What the plots show, which may lag or be None."
     )

@@ -5,7 +5,8 @@ from typing import Any
 
 import panel as pn
 import param
-from bokeh.models import Column, Div, InlineStyleSheet
+from bokeh.models import Column, InlineStyleSheet
+from bokeh.models.widgets import Div
 
 from gibbs_core.errors import GibbsError
 from gibbs_lab.analysis import Analysis
@@ -101,7 +102,7 @@ class Board(pn.viewable.Viewer):
     def refit(self) -> None:
         """Fit every axis to the picture again."""
         self._fittings += 1
-        if self.frame is not None:
+        if self.frame and self.analysis:
             self._draw(self.frame.cards, _scene(self.analysis))
 
     def clear(self) -> None:

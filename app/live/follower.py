@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import panel as pn
 from panel.io.state import set_curdoc
@@ -66,7 +66,7 @@ class Follower(Generic[T]):
         show_wait: Callable[[], None] = lambda: None,
     ) -> None:
         self._job, self._show, self._show_wait = job, show, show_wait
-        self._document = pn.state.curdoc
+        self._document: Any = pn.state.curdoc
         self._outdated = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
         self._abandoned: asyncio.Future[T | GibbsError | None] | None = None
@@ -132,7 +132,7 @@ class Follower(Generic[T]):
         await asyncio.wait([step], timeout=_GRACE_SECONDS)
         if not step.done():
             await self._on_page(self._show_wait)
-            outdated = asyncio.ensure_future(self._outdated.wait())
+            outdated: asyncio.Future[Any] = asyncio.ensure_future(self._outdated.wait())
             await asyncio.wait([step, outdated], return_when=asyncio.FIRST_COMPLETED)
             outdated.cancel()
         if step.done():

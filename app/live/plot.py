@@ -12,7 +12,8 @@ import holoviews.plotting.bokeh
 import numpy as np
 from bokeh.core.property.vectorization import field, value
 from bokeh.events import Pan, PanEnd, PanStart, Tap
-from bokeh.models import CustomJS, CustomJSTransform, FixedTicker, LogAxis, Patches
+from bokeh.models import CustomJS, CustomJSTransform, FixedTicker, LogAxis
+from bokeh.models.glyphs import Patches
 
 from gibbs_lab.assets import asset
 from gibbs_lab.figures import Axis, Changes, Figure, Heat, Text

@@ -37,9 +37,8 @@ def mixing_warning(posterior: Posterior) -> str:
 def _histogram(analysis: "Analysis", axis: Axis, walked: Array) -> tuple[list[Layer], Axis]:
     places, density = marginal(analysis, 0)
     draws = walked[:, 0] if len(walked) else analysis.posterior.flat[:, 0]
-    edges = np.linspace(
-        *np.quantile(analysis.posterior.flat, [0.001, 0.999]), 25 if len(walked) else 51
-    )
+    low, high = np.quantile(analysis.posterior.flat, [0.001, 0.999])
+    edges = np.linspace(low, high, 25 if len(walked) else 51)
     heights = np.histogram(draws, edges)[0] / np.diff(edges)
     # A walk in progress builds its histogram up to the full height, a draw at a time.
     heights /= TRACE_LENGTH if len(walked) else len(draws)

@@ -1,6 +1,6 @@
 """The pictures of a cut-off that depends on one covariate."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from gibbs_lab.figures import Axis, Card, Figure, Frame, Layer, Line, Notice, Ta
 from gibbs_lab.palette import Role
 from gibbs_lab.pictures.chains import diagnosis, mixing_warning, worth
 from gibbs_lab.pictures.data import data_figure, evenly
+from gibbs_lab.pictures.planes import across_domain
 from gibbs_lab.wording import number, percent
 
 if TYPE_CHECKING:
@@ -28,14 +29,14 @@ class _Curves:
 
     def __init__(self, analysis: "Analysis", naive_steps: int) -> None:
         self.analysis = analysis
-        self.along = np.linspace(*analysis.design.domain[0], 61)
+        self.along = across_domain(analysis)
         self.features = analysis.design(self.along)
         self.curves = self._of(analysis.posterior)
         self.pointwise = pointwise_band(self.curves, analysis.level)
         self.simultaneous = simultaneous_band(self.curves, analysis.level)
         truth = analysis.truth
         self.true = None if truth is None else truth.curve(self.along[:, None])
-        self.facts = {"eta": analysis.eta} | diagnosis(analysis.posterior)
+        self.facts: dict[str, Any] = {"eta": analysis.eta} | diagnosis(analysis.posterior)
         for name, (low, high) in (
             ("pointwise", self.pointwise),
             ("simultaneous", self.simultaneous),
@@ -55,7 +56,7 @@ class _Curves:
 
     def _naive(self, steps: int) -> Posterior:
         analysis = self.analysis
-        step = _SMALL_STEP * float(np.std(analysis.data.score))
+        step = _SMALL_STEP * float(np.std(analysis.problem.terms.offset))
         arguments = analysis.problem, analysis.prior, analysis.eta, 4 * steps, analysis.seed
         return analysis.cached(sample, *arguments, random_walk=step)
 
@@ -153,7 +154,7 @@ class _Curves:
         return Figure("trace", "One chain, at the left edge of the curve", x, y, layers, sentence)
 
 
-def _within(curves: Array, low: Array, high: Array) -> Array:
+def _within(curves: Array, low: Array, high: Array) -> Any:
     return ((curves >= low) & (curves <= high)).all(axis=-1)
 
 

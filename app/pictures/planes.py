@@ -53,11 +53,17 @@ def cutoff_sign(analysis: "Analysis") -> float:
     return 1.0 if np.array_equal(problem.terms.design[:50], -problem.features[:50]) else -1.0
 
 
+def across_domain(analysis: "Analysis") -> Array:
+    """Even steps over the range of the one covariate."""
+    low, high = analysis.design.domain[0]
+    return np.linspace(low, high, _CURVE_POINTS)
+
+
 def along_covariate(analysis: "Analysis") -> tuple[Array, Array]:
     """Values of the one covariate to draw curves at, and the features there."""
     values = analysis.data.covariates[:, 0]
     if analysis.basis.is_curve:
-        along = np.linspace(*analysis.design.domain[0], _CURVE_POINTS)
+        along = across_domain(analysis)
     else:
         # A straight line runs on past any range that the axis may be holding.
         reach = 20 * (np.ptp(values) or 1.0)

@@ -39,8 +39,9 @@ def _axes(analysis: "Analysis") -> list[Axis]:
     reach = _reach(analysis.problem, theta)
     target = theta if truth is None or truth.theta is None else truth.theta
     ends = np.clip([theta - reach, theta + reach, target], *analysis.loss.bounds)
-    if analysis.problem.d == 1 and analysis.loss.shape is Shape.STEP:
-        ends = cutoff_sign(analysis) * np.quantile(analysis.data.score, [[0.02], [0.98]])
+    score = analysis.data.score
+    if analysis.problem.d == 1 and analysis.loss.shape is Shape.STEP and score is not None:
+        ends = cutoff_sign(analysis) * np.quantile(score, [[0.02], [0.98]])
     return [Axis.around(parameter_label(analysis, j), side) for j, side in enumerate(ends.T)]
 
 

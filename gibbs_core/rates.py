@@ -1,21 +1,20 @@
 """Ways to choose the learning rate η. `RATES` lists them for menus and links."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from gibbs_core.arrays import Array
 from gibbs_core.asymptotics import asymptotics
 from gibbs_core.auc import roc
+from gibbs_core.calibration.choice import Question, Rate, RateChoice
 from gibbs_core.calibration.cutoffs import World
-from gibbs_core.calibration.gpc import Calibration, Calibrator, objection, targets_of
+from gibbs_core.calibration.gpc import Calibrator, objection, targets_of
 from gibbs_core.calibration.matching import band_rate, information_rate
 from gibbs_core.calibration.safebayes import RATES_TRIED, safe_bayes
 from gibbs_core.calibration.sets import thinned_band
-from gibbs_core.calibration.work import Work, finish, paced
-from gibbs_core.components import Component, Registry, control
+from gibbs_core.calibration.work import Work
+from gibbs_core.components import Registry, control
 from gibbs_core.errors import GibbsError
 from gibbs_core.losses.base import Shape
 from gibbs_core.minimisers import minimise
@@ -25,89 +24,6 @@ from gibbs_core.sources.scored import ScoredGenerator
 
 if TYPE_CHECKING:
     from gibbs_core.truth import Truth
-
-
-@dataclass(frozen=True)
-class RateChoice:
-    eta: float
-    #: The Monte Carlo standard error of `eta`.
-    error: float = 0.0
-    #: One sentence on how it was chosen.
-    note: str = ""
-    #: False when no η does what the method asks, and `eta` is only the nearest it came.
-    reached: bool = True
-
-    @classmethod
-    def of(cls, calibration: Calibration) -> "RateChoice":
-        return cls(calibration.eta, calibration.error, calibration.note, calibration.reached)
-
-
-class Question(NamedTuple):
-    """What a rate is chosen for. With `curve_features`, the band matters, not the coefficients."""
-
-    problem: Problem
-    prior: Prior
-    level: float = 0.95
-    seed: int = 0
-    truth: "Truth | None" = None
-    curve_features: Array | None = None
-
-
-@dataclass(frozen=True)
-class Rate(Component):
-    """A subclass defines `answer` if it is quick, and `answering` if it can take long."""
-
-    #: Its name within a phrase or a table.
-    short_label: ClassVar[str] = "own rate"
-    #: Beyond this many rows it is too slow to work out just for comparison.
-    most_rows_unasked: ClassVar[float] = np.inf
-    #: False for a method that serves one kind of loss, whose absence elsewhere needs no reason.
-    general: ClassVar[bool] = True
-
-    @classmethod
-    def unavailable(cls, problem: Problem, prior: Prior, truth: "Truth | None") -> str | None:
-        """Why the method does not apply, and what to pick. Neither fits nor samples."""
-        return None
-
-    def answer(self, question: Question) -> RateChoice:
-        raise NotImplementedError
-
-    def answering(self, question: Question) -> Work[RateChoice]:
-        yield from ()
-        return self.answer(question)
-
-    def work(self, question: Question) -> Work[RateChoice]:
-        """`answering`, for a question that the method applies to."""
-        if reason := self.unavailable(question.problem, question.prior, question.truth):
-            raise GibbsError(reason)
-        return self.answering(question)
-
-    def choose(
-        self,
-        problem: Problem,
-        prior: Prior,
-        *,
-        level: float = 0.95,
-        seed: int = 0,
-        truth: "Truth | None" = None,
-        curve_features: Array | None = None,
-    ) -> RateChoice:
-        return finish(self.work(Question(problem, prior, level, seed, truth, curve_features)))
-
-    def choosing(
-        self,
-        problem: Problem,
-        prior: Prior,
-        *,
-        level: float = 0.95,
-        seed: int = 0,
-        truth: "Truth | None" = None,
-        curve_features: Array | None = None,
-    ) -> Iterator[float | RateChoice]:
-        """Yields the share of the work done, any number of times, and last the choice."""
-        question = Question(problem, prior, level, seed, truth, curve_features)
-        choice = yield from paced(self.work(question))
-        yield choice
 
 
 @dataclass(frozen=True)

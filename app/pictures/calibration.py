@@ -64,7 +64,7 @@ def _set_eta(eta: float, _: float) -> Changes:
 def _eta_axis(etas: ArrayLike) -> Axis:
     axis = Axis.around("learning rate η", etas, log=True, pad=0.02)
     low, high = np.log10([axis.low, axis.high])
-    multiples = (1, 2, 5) if high - low < 3 else (1,)
+    multiples = (1, 2, 5) if high - low < 1.8 else (1, 3) if high - low < 2.2 else (1,)
     powers = range(int(np.floor(low)), int(high) + 1, int(high - low) // 8 + 1)
     ticks = [multiple * 10.0**power for power in powers for multiple in multiples]
     return replace(axis, fixed=True, ticks={tick: number(tick) for tick in ticks})

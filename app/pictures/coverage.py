@@ -72,7 +72,7 @@ def stack_figure(
     opens = analysis.wants("data")
     if opens and opened > first:
         ends = outcomes[opened - 1][["lower", "upper"]].tolist()
-        layers.append(Line(Role.HIGHLIGHT, ends, [opened, opened], "opened", 0.55, 6))
+        layers.insert(0, Line(Role.HIGHLIGHT, ends, [opened, opened], "opened", 0.35, 9))
     missed = 1 + np.flatnonzero(outcomes["covered"] == 0)
 
     def tapped(_: float, height: float) -> Changes:

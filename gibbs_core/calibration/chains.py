@@ -8,11 +8,12 @@ import numpy as np
 from gibbs_core.arrays import Array
 from gibbs_core.calibration.resamples import Resamples
 from gibbs_core.calibration.sets import CredibleSets
-from gibbs_core.calibration.work import Work
+from gibbs_core.calibration.work import Work, relayed
 from gibbs_core.errors import GibbsError
 from gibbs_core.priors.base import Prior
-from gibbs_core.sampling import sample
-from gibbs_core.sampling.annealing import anneal
+from gibbs_core.problem import Problem
+from gibbs_core.sampling import sample_steps
+from gibbs_core.sampling.annealing import annealing
 from gibbs_core.sampling.target import Target
 from gibbs_core.sampling.walkers import Ladder
 
@@ -21,15 +22,26 @@ _WALKERS, _DISCARDED, _KEPT, _THIN = 2, 60, 300, 5
 _TUNING_ROUNDS = 6
 
 
+def drawing(
+    problem: Problem, prior: Prior, eta: float, count: int, seed: int, share: float = 0.0
+) -> Work[Array]:
+    """The draws of `sample`. Whenever the sampler pauses, it reports `share` as the work done."""
+    for posterior in sample_steps(problem, prior, eta, count, seed):
+        yield share
+        last = posterior
+    assert last is not None
+    return last.flat
+
+
 def chain_strains(
     resamples: Resamples, prior: Prior, eta: float, sets: CredibleSets, seed: int
 ) -> Work[Array]:
     """One run of the sampler for each resample. One with no proper posterior is a row of NaN."""
     strains = np.full((len(resamples), len(sets.targets)), np.nan)
     for index in range(len(resamples)):
-        yield index / len(resamples)
         with suppress(GibbsError):
-            draws = sample(resamples.problem(index), prior, eta, DRAWS, seed + index).flat
+            problem, share = resamples.problem(index), index / len(resamples)
+            draws = yield from drawing(problem, prior, eta, DRAWS, seed + index, share)
             strains[index] = sets.strains(draws, resamples.reference[None])[0]
     return strains
 
@@ -43,7 +55,8 @@ def tempered_strains(
     once, and each resample's chains start where the last resample's ended.
     """
     rng, problem = np.random.default_rng(seed), resamples.problem(0)
-    annealed, starts = anneal(Target.checked(problem, prior, float(etas[0])), rng)
+    cooling = annealing(Target.checked(problem, prior, float(etas[0])), rng)
+    annealed, starts = yield from relayed(cooling, lambda _: 0.0)
     nearest = np.abs(etas[:, None] - [rung.eta for rung in annealed.rungs]).argmin(axis=1)
     rungs = [replace(annealed.rungs[k], eta=eta) for k, eta in zip(nearest, etas, strict=True)]
     thetas = starts[:_WALKERS, nearest]

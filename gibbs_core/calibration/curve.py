@@ -55,7 +55,8 @@ class CoverageCurve:
             return float(self.etas[-1])
         low, high = self.etas[covering[-1] :][:2]
         ratio = brentq(lambda ratio: self.excess(low * ratio, share), 1, high / low, xtol=1e-10)
-        return float(low * max(1.0, ratio - 1e-9))
+        # Just short of the root, so that rounding cannot drop the resample that lies on it.
+        return float(low * max(1.0, ratio - 1e-4))
 
     def relative_error(self) -> float:
         """The standard error of log η: half the move in it as the level moves by ± one error."""

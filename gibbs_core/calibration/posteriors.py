@@ -13,7 +13,6 @@ from gibbs_core.calibration.work import Work, portion
 from gibbs_core.losses.base import Shape
 from gibbs_core.priors.base import Prior
 from gibbs_core.problem import Problem
-from gibbs_core.sampling import sample
 
 EXACT, PARTICLES, SHIFTS, CHAINS = (
     "exact posteriors",
@@ -79,7 +78,7 @@ class ResamplePosteriors:
     def shifted(self, k: int) -> Work[Array]:
         """Strains from the data's own posterior, moved as each resample would move it."""
         self.methods[k] = SHIFTS
-        draws = sample(self.problem, self.prior, self.eta(k), 4000, self._seed).flat
+        draws = yield from chains.drawing(self.problem, self.prior, self.eta(k), 4000, self._seed)
         shifts = yield from chains.mean_shifts(self.resamples, draws, self.eta(k))
         return self.sets.strains(draws, self.resamples.reference - shifts)
 
@@ -105,7 +104,9 @@ class ResamplePosteriors:
             centre = resamples.reference
             spread = self._limit.normal_limit(eta) + self._limit.sampling
         elif attempt == 1:
-            draws = sample(self.problem, self.prior, eta, chains.DRAWS, self._seed).flat
+            draws = yield from chains.drawing(
+                self.problem, self.prior, eta, chains.DRAWS, self._seed
+            )
             shifts = yield from chains.mean_shifts(resamples, draws, eta)
             shifts = shifts[np.isfinite(shifts[:, 0])]
             centre, spread = draws.mean(axis=0), np.cov(draws.T) + shifts.T @ shifts / len(shifts)

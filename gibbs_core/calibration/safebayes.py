@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import softmax
 
 from gibbs_core.arrays import Array
+from gibbs_core.calibration.chains import drawing
 from gibbs_core.calibration.resamples import take
 from gibbs_core.calibration.work import Work, portion
 from gibbs_core.priors.base import Prior
 from gibbs_core.problem import Problem
-from gibbs_core.sampling import sample
 
 #: SafeBayes guards against too large an η, so it only ever halves η = 1.
 RATES_TRIED = 0.5 ** np.arange(8)
@@ -56,9 +56,10 @@ def cumulative_loss(problem: Problem, prior: Prior, eta: float, seed: int) -> Wo
         before = seen + np.cumsum(losses, axis=0) - losses
         shares = softmax(-eta * before.reshape(len(rows), _PARTS, -1), axis=2)
         total += (shares * losses.reshape(shares.shape)).sum(axis=(0, 2))
-        seen, done = before[-1] + losses[-1], rows[-1] + 1
+        seen, done = before[-1] + losses[-1], done + len(rows)
         worn = 1 / (softmax(-eta * seen) ** 2).sum() < _DRAWS / 2
         if worn and 1.2 * drawn_at < done < problem.n:
-            draws = sample(take(problem, np.arange(done)), prior, eta, _DRAWS, seed + done).flat
+            earlier, share = take(problem, np.arange(done)), done / problem.n
+            draws = yield from drawing(earlier, prior, eta, _DRAWS, seed + done, share)
             seen, drawn_at = np.zeros(_DRAWS), done
     return total

@@ -1,10 +1,12 @@
 """Long computations as generators: they yield the share done, and return their result."""
 
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import TypeVar
 
 T = TypeVar("T")
+Step = TypeVar("Step")
+Report = TypeVar("Report")
 Work = Generator[float, None, T]
 
 
@@ -16,14 +18,21 @@ def finish(work: Work[T]) -> T:
             return stop.value
 
 
-def portion(work: Work[T], low: float, high: float) -> Work[T]:
-    """`work` as the stretch of a longer job that runs from `low` to `high`."""
+def relayed(
+    steps: Generator[Step, None, T], report: Callable[[Step], Report]
+) -> Generator[Report, None, T]:
+    """`steps`, with what it yields put through `report`."""
     while True:
         try:
-            share = next(work)
+            step = next(steps)
         except StopIteration as stop:
             return stop.value
-        yield low + share * (high - low)
+        yield report(step)
+
+
+def portion(work: Work[T], low: float, high: float) -> Work[T]:
+    """`work` as the stretch of a longer job that runs from `low` to `high`."""
+    return relayed(work, lambda share: low + share * (high - low))
 
 
 def paced(work: Work[T], seconds: float = 0.05) -> Work[T]:

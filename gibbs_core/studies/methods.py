@@ -8,12 +8,12 @@ import numpy as np
 from gibbs_core.arrays import Array
 from gibbs_core.asymptotics import asymptotics
 from gibbs_core.bootstrap import bootstrap_batches
+from gibbs_core.calibration.chains import drawing
 from gibbs_core.calibration.work import Work, portion
 from gibbs_core.components import Component
 from gibbs_core.minimisers import minimise
 from gibbs_core.problem import Problem
 from gibbs_core.rates import Gpc, Question, Rate
-from gibbs_core.sampling import sample_stream
 
 BOOTSTRAP_RESAMPLES = 400
 
@@ -50,9 +50,7 @@ class Gibbs(Method):
 
     def drawing(self, question: Question, count: int) -> Work[Drawn]:
         eta = (yield from portion(self.rate.work(question), 0, 0.9)).eta
-        for posterior in sample_stream(question.problem, question.prior, eta, count, question.seed):
-            draws = posterior.flat
-            yield 0.9
+        draws = yield from drawing(question.problem, question.prior, eta, count, question.seed, 0.9)
         return Drawn(draws, eta)
 
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gibbs_core.calibration.chains import DRAWS, drawing
 from gibbs_core.calibration.curve import CoverageCurve
 from gibbs_core.calibration.gpc import Calibration, Calibrator, targets_of
 from gibbs_core.calibration.resamples import Resamples
 from gibbs_core.calibration.work import Work, portion
 from gibbs_core.errors import GibbsError
 from gibbs_core.rates import Gpc, Question
-from gibbs_core.sampling import sample
 from gibbs_core.studies.coverage import judge
 
 #: The curve reaches this factor above the calibrated η, and half of it below.
@@ -53,9 +53,9 @@ def resample_outcomes(question: Question, resamples: Resamples, eta: float) -> W
     target = resamples.reference if features is None else features @ resamples.reference
     outcomes = []
     for index in range(len(resamples)):
-        yield index / len(resamples)
         try:
-            draws = sample(resamples.problem(index), prior, eta, 1000, seed + index).flat
+            problem, share = resamples.problem(index), index / len(resamples)
+            draws = yield from drawing(problem, prior, eta, DRAWS, seed + index, share)
         except GibbsError:
             continue
         outcomes.append(judge(draws, target, level, features))

@@ -1,6 +1,6 @@
 """How fast posteriors close in on the truth, measured on growing samples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +13,8 @@ from gibbs_core.experiment import Experiment
 from gibbs_core.losses.base import Shape
 from gibbs_core.priors.base import Prior
 from gibbs_core.problem import Problem
-from gibbs_core.sampling import sample
+from gibbs_core.rates import RateChoice
+from gibbs_core.sampling import sample_steps
 from gibbs_core.schedules import Schedule
 
 #: The draws behind each posterior's distances.
@@ -60,7 +61,7 @@ class Trial:
     thetas: Array | None = None
 
 
-def trial(
+def run_trial(
     experiment: Experiment,
     prior: Prior,
     schedule: Schedule,
@@ -68,23 +69,28 @@ def trial(
     seed: int,
     draws: int = DRAWS,
     keep: bool = False,
-) -> Trial:
-    """The posterior on the first n rows of the data set `seed`."""
+) -> Iterator[Trial | None]:
+    """The posterior on the first n rows of the data set `seed`. None means still working."""
     truth = experiment.truth(n)
     assert truth is not None
     try:
         problem = experiment.problem(experiment.dataset(n, seed))
-        eta = schedule.eta_for(problem, prior, truth, seed)
-        posterior = sample(problem, prior, eta, draws, seed)
+        for choice in schedule.choosing(problem, prior, truth, seed):  # noqa: B007
+            yield None
+        assert isinstance(choice, RateChoice)
+        for posterior in sample_steps(problem, prior, choice.eta, draws, seed):  # noqa: B007
+            yield None
     except GibbsError as error:
-        return Trial(np.nan, np.full(DRAWS, np.nan), np.nan, failure=str(error))
+        yield Trial(np.nan, np.full(DRAWS, np.nan), np.nan, failure=str(error))
+        return
+    assert posterior is not None
     some = np.linspace(0, len(posterior.flat) - 1, DRAWS).astype(int)
     thetas = posterior.flat[some]
     distances = truth.distance(thetas, 1 if posterior.signs is None else posterior.signs.flat[some])
     stalls = not truth.aims_at_curve and experiment.basis.is_curve
     curve_distance = (truth.curve_distance(thetas) if stalls else distances).mean()
     kept = posterior.flat if keep else None
-    return Trial(eta, distances, float(curve_distance), posterior.mixed, thetas=kept)
+    yield Trial(choice.eta, distances, float(curve_distance), posterior.mixed, thetas=kept)
 
 
 class Averages(NamedTuple):

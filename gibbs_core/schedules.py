@@ -1,13 +1,17 @@
 """How the learning rate changes as the sample grows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import log
 
 from gibbs_core.errors import GibbsError
 from gibbs_core.priors.base import Prior
 from gibbs_core.problem import Problem
-from gibbs_core.rates import RATES, Fixed, Rate
+from gibbs_core.rates import RATES, Fixed, Rate, RateChoice
 from gibbs_core.truth import Truth
+
+#: Shares of the work done, and last the choice, as `Rate.choosing` gives them.
+Choosing = Iterator[float | RateChoice]
 
 
 @dataclass(frozen=True)
@@ -17,7 +21,7 @@ class Schedule:
         """The theory treats η as falling like n to the power −decay, up to logarithms."""
         return 0.0
 
-    def eta_for(self, problem: Problem, prior: Prior, truth: Truth, seed: int) -> float:
+    def choosing(self, problem: Problem, prior: Prior, truth: Truth, seed: int) -> Choosing:
         raise NotImplementedError
 
 
@@ -33,8 +37,8 @@ class Power(Schedule):
     def decay(self) -> float:
         return self.exponent
 
-    def eta_for(self, problem: Problem, prior: Prior, truth: Truth, seed: int) -> float:
-        return self.eta * (problem.n / self.start) ** -self.exponent
+    def choosing(self, problem: Problem, prior: Prior, truth: Truth, seed: int) -> Choosing:
+        yield RateChoice(self.eta * (problem.n / self.start) ** -self.exponent)
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,8 @@ class Logarithmic(Schedule):
     eta: float
     start: int
 
-    def eta_for(self, problem: Problem, prior: Prior, truth: Truth, seed: int) -> float:
-        return self.eta * log(self.start) / log(problem.n)
+    def choosing(self, problem: Problem, prior: Prior, truth: Truth, seed: int) -> Choosing:
+        yield RateChoice(self.eta * log(self.start) / log(problem.n))
 
 
 @dataclass(frozen=True)
@@ -55,16 +59,16 @@ class DataDriven(Schedule):
     rate: Rate
     level: float = 0.95
 
-    def eta_for(self, problem: Problem, prior: Prior, truth: Truth, seed: int) -> float:
+    def choosing(self, problem: Problem, prior: Prior, truth: Truth, seed: int) -> Choosing:
         features = truth.design.band_features() if truth.design.basis.is_curve else None
-        return self.rate.choose(
+        return self.rate.choosing(
             problem, prior, level=self.level, seed=seed, truth=truth, curve_features=features
-        ).eta
+        )
 
 
 def too_fast(eta: float, start: int, truth: Truth) -> Power:
     """The schedule that leaves this model a third of its rate."""
-    return Power(eta, start, round(truth.scaling.fastest_decay(kept=1 / 3), 2))
+    return Power(eta, start, truth.scaling.fastest_decay(kept=1 / 3))
 
 
 def data_driven(rate: Rate, level: float, problem: Problem, prior: Prior) -> DataDriven:

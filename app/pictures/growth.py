@@ -110,7 +110,7 @@ class Growth:
             "data_sets": len(study.trials),
         }
         series = {
-            "n": study.sizes,
+            "n": np.array(study.sizes),
             "distance": distance,
             "curve_distance": study.curve_distance.mean,
             "mass_outside": mass,
@@ -162,7 +162,7 @@ class Growth:
             *_averaged(Role.POSTERIOR, sizes, distance, "average", np.nanmin(distance.mean) / 10),
             Line(Role.TRUTH, fitted, guide, f"theory: slope {number(self.theory_slope, 2)}"),
         ]
-        shown = [distance.mean * 1.5, distance.mean / 1.5, guide]
+        shown = [distance.mean * 2, distance.mean / 2, guide]
         sentence = (
             f"From n = {fitted[0]:,} on, the distance to {self._goal} has slope "
             f"{with_error(slope, error)} over {len(study.trials):,} data "
@@ -207,7 +207,7 @@ class Growth:
             sentence = f"η is chosen on each sample ({schedule.rate.label}), and averages {start} "
             sentence += f"at first and {end} at last."
         elif isinstance(schedule, Logarithmic) or schedule.decay:
-            form = f"n to the power −{schedule.decay:g}" if schedule.decay else "1 / log n"
+            form = f"n to the power {number(-schedule.decay, 2)}" if schedule.decay else "1 / log n"
             sentence = f"η falls as {form}, from {start} to {end}."
         else:
             sentence = f"η stays at {start}."

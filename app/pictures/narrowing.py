@@ -53,25 +53,27 @@ def _ridges(draws: dict[int, Array], name: str, true: float, level: float) -> Fi
 
 def _bands(analysis: "Analysis", draws: dict[int, Array]) -> Figure:
     along, sign, sizes = along_domain(analysis), curve_sign(analysis), list(draws)
+    truth = _truth_at(analysis, sizes[0])
+    goal, name = truth.curve(along), "the true curve"
+    if truth.floor and truth.theta is not None and not truth.aims_at_curve:
+        goal, name = truth.design(along) @ truth.theta, "the basis's best curve"
     layers: list[Layer] = []
-    widths = {}
-    shown = [true := sign * _truth_at(analysis, sizes[0]).curve(along)]
-    roles = (Role.PRIOR, Role.BOOTSTRAP, Role.POSTERIOR)
-    for n, role in zip((sizes[0], sizes[len(sizes) // 2], sizes[-1]), roles, strict=True):
-        curves = sign * draws[n][::4] if len(draws[n]) > 1000 else sign * draws[n]
-        lower, upper = pointwise_band(
-            curves @ _truth_at(analysis, n).design(along).T, analysis.level
-        )
-        layers.append(band(role, along, lower, upper, f"n = {n:,}", 0.25 + 0.2 * len(layers)))
-        widths[n] = number(float(np.mean(upper - lower)), 2)
-        shown.append(np.quantile([lower, upper], (0.02, 0.98)))
-    layers.append(Line(Role.TRUTH, along, true, "true curve", width=1.5))
+    widths, reach = [], 0.0
+    for n, alpha in ((sizes[0], 0.15), (sizes[len(sizes) // 2], 0.35), (sizes[-1], 0.85)):
+        errors = sign * (draws[n] @ _truth_at(analysis, n).design(along).T - goal)
+        lower, upper = pointwise_band(errors, analysis.level)
+        layers.append(band(Role.POSTERIOR, along, lower, upper, f"n = {n:,}", alpha))
+        widths.append(number(float(np.mean(upper - lower)), 2))
+        reach = max(reach, np.quantile(np.abs([lower, upper]), 0.98))
+    layers.append(Line(Role.TRUTH, along, 0 * goal, width=1.5))
     sentence = (
         f"On one growing sample, the {percent(analysis.level)} band's average width goes from "
-        f"{widths[sizes[0]]} at n = {sizes[0]:,} to {widths[sizes[-1]]} at n = {sizes[-1]:,}."
+        f"{widths[0]} at n = {sizes[0]:,} to {widths[-1]} at n = {sizes[-1]:,}. Heights are "
+        f"measured from {name}."
     )
     x = Axis.around(analysis.data.covariate_labels[0], along, pad=0.01)
-    return Figure(_KEY, _TITLE, x, Axis.around(height_label(analysis), *shown), layers, sentence)
+    y = Axis.around(f"error in the {height_label(analysis)}", -reach, reach)
+    return Figure(_KEY, _TITLE, x, y, layers, sentence)
 
 
 def narrowing_figure(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -118,9 +119,9 @@ def _parameters(step: _Side, convex: _Side, facts: dict[str, float]) -> Figure:
     if step.target is not None and convex.target is not None:
         facts["target_gap"] = float(np.linalg.norm(step.target - convex.target))
         targets = np.transpose([step.target, convex.target])
-        layers.append(Points(Role.TRUTH, *targets, "their targets", alpha=1, size=16))
+        layers.append(Points(Role.TRUTH, targets[0], targets[1], "their targets", alpha=1, size=16))
         layers += [
-            Text(Role.TRUTH, x, y, side.name)
+            Text(Role.TRUTH, x, y + 0.04 * np.ptp(ends, axis=0)[1], side.name)
             for side, x, y in zip((step, convex), *targets, strict=True)
         ]
         ends += [step.target, convex.target]
@@ -190,8 +191,8 @@ class ClassifiersView(View):
         step = _Side(counting, Role.POSTERIOR, "0–1", "step")
         convex = _Side(other, Role.BOOTSTRAP, other.loss.label.lower(), "convex")
         for done, side in enumerate((step, convex)):
-            for stage in (side.analysis.choosing, side.analysis.posteriors):
-                yield from (Frame([], progress=done / 2) for _ in stage())
+            for _ in chain(side.analysis.choosing(), side.analysis.sampling()):
+                yield Frame([], progress=done / 2)
         facts: dict[str, float] = {}
         cards: list[Card | None] = [
             _boundaries(step, convex, facts),

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING
 
 from gibbs_core import schedules
 from gibbs_core.components import control
-from gibbs_core.concentration import Concentration, Plan, Trial, plan, trial
+from gibbs_core.concentration import Concentration, Plan, Trial, plan, run_trial
 from gibbs_core.rates import Fixed
 from gibbs_core.truth import Truth
 from gibbs_lab.figures import Frame, Notice
@@ -98,17 +99,21 @@ class ConcentrationView(View):
         schedule = self._schedule(analysis, truth, sizes[0])
         growth = Growth(analysis, truth, schedule, self.radius, self.coordinate)
         done: list[Trial] = []
+        total = data_sets * len(sizes)
         drawn = reported = time.thread_time()
         for index, n in product(range(data_sets), sizes):
             seed = analysis.seed + index * _SEED_STRIDE
             run = (draws, False) if index else (shown_draws, True)
-            model = analysis.experiment, analysis.prior, schedule
-            done.append(analysis.cached(trial, *model, n, seed, *run))
-            share, now = len(done) / (data_sets * len(sizes)), time.thread_time()
-            if share == 1 or (n == sizes[-1] and now - drawn > _SECONDS_A_PICTURE):
+            arguments = analysis.experiment, analysis.prior, schedule, n, seed, *run
+            for step in analysis.streamed(("trial", *arguments), partial(run_trial, *arguments)):
+                if step is not None:
+                    done.append(step)
+                elif time.thread_time() - reported > _SECONDS_A_REPORT:
+                    yield Frame([], progress=len(done) / total)
+                    reported = time.thread_time()
+            due = n == sizes[-1] and time.thread_time() - drawn > _SECONDS_A_PICTURE
+            if due or len(done) == total:
                 rows = [done[at : at + len(sizes)] for at in range(0, len(done), len(sizes))]
-                yield growth.frame(Concentration(sizes, rows), share if share < 1 else None)
+                progress = len(done) / total if len(done) < total else None
+                yield growth.frame(Concentration(sizes, rows), progress)
                 drawn = reported = time.thread_time()
-            elif now - reported > _SECONDS_A_REPORT:
-                yield Frame([], progress=share)
-                reported = time.thread_time()

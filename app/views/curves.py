@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +13,7 @@ from gibbs_core.components import control
 from gibbs_core.losses import Check
 from gibbs_core.posterior import Posterior
 from gibbs_core.priors.selecting import AdaptiveSize
-from gibbs_core.regions import pointwise_band, simultaneous_band
+from gibbs_core.regions import monte_carlo_error, pointwise_band, simultaneous_band
 from gibbs_lab.figures import Area, Axis, Card, Figure, Frame, Layer, Line, Notice, Points, band
 from gibbs_lab.palette import Role
 from gibbs_lab.pictures import data_figure
@@ -19,7 +21,7 @@ from gibbs_lab.pictures.chains import mixing_warning
 from gibbs_lab.pictures.curves import along_domain, curve_sign, height_label
 from gibbs_lab.pictures.data import evenly
 from gibbs_lab.views.base import View
-from gibbs_lab.wording import number, percent
+from gibbs_lab.wording import number, percent, with_error
 
 if TYPE_CHECKING:
     from gibbs_lab.analysis import Analysis
@@ -51,8 +53,12 @@ def _fit_and_error(analysis: "Analysis", posterior: Posterior, facts: Facts) -> 
 
     def fit(less: Array | float, named: bool) -> list[Layer]:
         return [
-            band(Role.POSTERIOR, along, *np.subtract(outer, less), "whole curve" * named, 0.13),
-            band(Role.POSTERIOR, along, *np.subtract(inner, less), "pointwise" * named, 0.25),
+            band(
+                Role.POSTERIOR, along, outer[0] - less, outer[1] - less, "whole curve" * named, 0.13
+            ),
+            band(
+                Role.POSTERIOR, along, inner[0] - less, inner[1] - less, "pointwise" * named, 0.25
+            ),
             Line(Role.POSTERIOR, along, mean - less, "posterior mean" * named, width=2.5),
         ]
 
@@ -98,6 +104,7 @@ def _size(analysis: "Analysis", prior: AdaptiveSize, posterior: Posterior, facts
         "size_mean": float(drawn.mean()),
         "size_mode": mode,
         "size_mode_mass": float(mass.max()),
+        "size_mode_error": float(monte_carlo_error(np.mean, drawn == mode)),
         "size_prior_mean": float(before @ sizes),
     }
     corners = np.array([-0.4, -0.4, 0.4, 0.4]), np.array([0, 1, 1, 0])
@@ -113,8 +120,9 @@ def _size(analysis: "Analysis", prior: AdaptiveSize, posterior: Posterior, facts
         Points(Role.PRIOR, sizes, before),
     ]
     sentence = (
-        f"J = {mode} is the most probable size, with about {percent(mass.max())} of the draws. The "
-        f"data move J's mean from {facts['size_prior_mean']:.1f} to {facts['size_mean']:.1f}."
+        f"J = {mode} is the most probable size, with probability "
+        f"{with_error(mass.max(), facts['size_mode_error'])}. The data move J's mean from "
+        f"{facts['size_prior_mean']:.1f} to {facts['size_mean']:.1f}."
     )
     if mass[-1] > 0.2:
         sentence += " Much of the mass is at the largest J on offer, so raise that limit."
@@ -204,15 +212,14 @@ class CurvesView(View):
     def frames(self, analysis: "Analysis") -> Iterator[Frame]:
         several = isinstance(analysis.loss, Check) and analysis.wants("quantiles")
         taus = _QUANTILES[self.quantiles] if several else ()
-        for posterior in analysis.posteriors():
-            frame = self._frame(analysis, posterior)
-            share = len(posterior.flat) / analysis.draws
-            if share < 1:
-                yield replace(frame, progress=share / (1 + len(taus)), warning="")
         fits = {tau: analysis.changed({"loss_tau": tau}) for tau in taus}
+        parts = 1 + len(fits)
+        for early in analysis.sampling(partial(self._frame, analysis)):
+            yield replace(early, progress=(early.progress or 0) / parts, warning="")
+        frame = self._frame(analysis, analysis.posterior)
         for done, fit in enumerate(fits.values(), 1):
-            for stage in (fit.choosing, fit.posteriors):
-                yield from (Frame([], progress=done / (1 + len(taus))) for _ in stage())
+            for _ in chain(fit.choosing(), fit.sampling()):
+                yield Frame([], progress=done / parts)
         if fits:
             facts = dict(frame.facts)
             first, *rest = frame.cards

@@ -16,7 +16,7 @@ from gibbs_core.regions import intervals
 from gibbs_lab.figures import Axis, Card, Figure, Frame, Heat, Layer, Line, Points, Rule, bars
 from gibbs_lab.palette import Role
 from gibbs_lab.pictures.chains import mixing_warning
-from gibbs_lab.pictures.curves import curve_sign, height_label
+from gibbs_lab.pictures.curves import along_domain, curve_sign, height_label
 from gibbs_lab.pictures.data import evenly
 from gibbs_lab.values import joined, numbers
 from gibbs_lab.views.base import View
@@ -79,7 +79,7 @@ class _Maps:
             "patient_width": upper - lower,
         }
         if truth is not None and true is not None:
-            facts["patient_truth"] = np.ravel(self._true(self.place[None]))[0]
+            facts["patient_truth"] = curve_sign(self.analysis) * truth.curve(self.place[None])[0]
             facts["error_median"] = np.median(np.abs(mean - true))
             facts["share_within_two_sd"] = np.mean(np.abs(mean - true) <= 2 * sd)
             if self.analysis.loss.response is not Response.NUMBER:
@@ -89,7 +89,7 @@ class _Maps:
 
     def _map(self, key: str, title: str, heat: Heat, sentence: str) -> Figure:
         labels, domain = self.analysis.data.covariate_labels, self.analysis.design.domain
-        x, y = (Axis(name, *ends, fixed=True) for name, ends in zip(labels, domain, strict=True))
+        x, y = (Axis(labels[j], low, high, fixed=True) for j, (low, high) in enumerate(domain))
         marks: list[Layer] = [
             Line(Role.HIGHLIGHT, domain[0], self.place[[1, 1]], width=1.2),
             Points(Role.HIGHLIGHT, self.place[:1], self.place[1:], alpha=1, size=13),
@@ -175,8 +175,8 @@ class _Maps:
 
     def section(self) -> Figure:
         first, second = self.analysis.data.covariate_labels
-        along = np.linspace(*self.analysis.design.domain[0], _SIDE)
-        covariates = np.c_[along, np.full(_SIDE, self.place[1])]
+        along = along_domain(self.analysis)
+        covariates = np.c_[along, np.full_like(along, self.place[1])]
         features, flat = self._features(covariates), self.posterior.flat
         curves = flat[evenly(len(flat), _SLICE_DRAWS)] @ features.T
         layers: list[Layer] = [
@@ -224,9 +224,10 @@ class SurfaceView(View):
         low, high = analysis.design.domain.T
         tapped = numbers(self.patient, "The tapped point")
         place = np.clip(tapped, low, high) if tapped else (low + high) / 2
-        for posterior in analysis.posteriors():
+
+        def frame_of(posterior: Posterior) -> Frame:
             maps = _Maps(analysis, posterior, place)
-            frame, share = Frame(maps.cards(), maps.facts), len(posterior.flat) / analysis.draws
-            if share < 1:
-                yield replace(frame, progress=share)
-        yield replace(frame, warning=mixing_warning(posterior))
+            return Frame(maps.cards(), maps.facts)
+
+        yield from analysis.sampling(frame_of)
+        yield replace(frame_of(analysis.posterior), warning=mixing_warning(analysis.posterior))

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import reduce
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -111,6 +110,6 @@ class Generator(Source):
         stride *= max(1, len(self.laws)) ** 2
         order = max(self.quadrature_order, min(d // 4, 8))
         rules = [law.rule(law.edges[::stride], order) for law in self.laws]
-        masses = reduce(np.kron, [mass for _, mass in rules], np.ones(1))
+        masses = np.prod(np.meshgrid(*[mass for _, mass in rules], indexing="ij"), axis=0).ravel()
         axes = np.meshgrid(*[nodes for nodes, _ in rules], indexing="ij")
         return np.column_stack([np.empty((len(masses), 0)), *map(np.ravel, axes)]), masses

@@ -147,7 +147,7 @@ class Truth:
     def _projection(self) -> Array:
         """The coefficients nearest to `curve` in L²."""
         root = np.sqrt(self.masses)
-        return np.linalg.lstsq(self.features * root[:, None], self._target * root)[0]
+        return np.asarray(np.linalg.lstsq(self.features * root[:, None], self._target * root)[0])
 
     @cached_property
     def _in_span(self) -> bool:

@@ -59,10 +59,12 @@ class CutoffTruth(Truth):
         return self.direction * predictions - self._centres
 
     def _mistakes(self, predictions: Array, costs: Array) -> Array:
-        table = costs.sum() * self._positive_below - costs[1] * self._all_below
-        return (
-            costs[1] * (1 - self._share) + self._below(table, self._gaps(predictions)) @ self.masses
+        gaps = self._gaps(predictions)
+        positive, every = (
+            self._below(table, gaps) for table in (self._positive_below, self._all_below)
         )
+        negative_above = 1 - self._share - (every - positive) @ self.masses
+        return costs[0] * positive @ self.masses + costs[1] * negative_above
 
     def _each(self, function: Callable[[Array], Array], thetas: ArrayLike) -> Array:
         return in_batches(lambda batch: function(batch @ self.features.T), thetas, len(self.masses))

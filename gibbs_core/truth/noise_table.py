@@ -5,10 +5,12 @@ never falls inside a panel, and the check loss is integrated as accurately as a 
 """
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import perm
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebfit, chebpts1, chebval
+from numpy.typing import NDArray
 
 from gibbs_core.arrays import Array
 from gibbs_core.sources.laws import Law
@@ -16,6 +18,7 @@ from gibbs_core.sources.laws import Law
 ORDER = 4
 _STENCIL = 6
 _REACH = 1e7
+_SCALES = 12
 
 
 def diverges(terms: Array, masses: Array) -> bool:
@@ -27,7 +30,7 @@ def diverges(terms: Array, masses: Array) -> bool:
 
 
 @lru_cache(maxsize=32)
-def _interpolation(law: Law) -> tuple[Array, Array, Array]:
+def _interpolation(law: Law) -> tuple[Array, NDArray[np.intp], Array]:
     """Knots, the knots around each interval, and the matrices that fit a quintic through those."""
     edges = law.edges
 
@@ -42,6 +45,22 @@ def _interpolation(law: Law) -> tuple[Array, Array, Array]:
     return knots, around, np.linalg.inv(places[..., None] ** np.arange(_STENCIL))
 
 
+def _of_residual_alone(function: Callable[[Array, Array], Array]) -> bool:
+    y, u = np.linspace(-3, 3, 13), np.linspace(2, -2.5, 13)
+    shifted = [function(y + shift, u + shift) for shift in (0, 7.3, -11.9)]
+    return np.allclose(shifted, shifted[0], atol=1e-6)
+
+
+def _over_scales(row: Callable[[float], Array], scales: Array) -> Array:
+    """`row` at each of the sorted `scales`. It is smooth in the scale, so a few give the rest."""
+    if len(scales) <= _SCALES:
+        return np.array([row(scale) for scale in scales])
+    middle, half = (scales[-1] + scales[0]) / 2, (scales[-1] - scales[0]) / 2
+    places = chebpts1(_SCALES)
+    series = chebfit(places, [row(middle + half * place) for place in places], _SCALES - 1)
+    return chebval((scales - middle) / half, series).T
+
+
 class NoiseTable:
     """u ↦ E function(y, u) at each covariate node, where y = centre + scale · noise."""
 
@@ -51,22 +70,24 @@ class NoiseTable:
         self.centres, self.scales = centres, scales
         self.knots, around, fit = _interpolation(law)
         noise, masses = law.rule(law.edges, ORDER)
-        # For a function of the residual alone, nodes with one scale share one row.
-        y, u = np.linspace(-3, 3, 13), np.linspace(2, -2.5, 13)
-        shifted = [function(y + shift, u + shift) for shift in (0, 7.3, -11.9)]
-        shifts = 0 * centres if np.allclose(shifted, shifted[0], atol=1e-6) else centres
-        rows, self.row_of = np.unique(np.c_[shifts, scales], axis=0, return_inverse=True)
-        self.values = np.array(
-            [function(c + s * noise, c + s * self.knots[:, None]) @ masses for c, s in rows]
+
+        def row(centre: float, scale: float) -> Array:
+            return function(centre + scale * noise, centre + scale * self.knots[:, None]) @ masses
+
+        if _of_residual_alone(function):
+            distinct, self.row_of = np.unique(scales, return_inverse=True)
+            self.values = _over_scales(partial(row, 0.0), distinct)
+        else:
+            self.row_of = np.arange(len(centres))
+            self.values = np.array(list(map(row, centres, scales)))
+        self.infinite = diverges(
+            function(centres[0] + scales[0] * noise, centres[:1]) * masses, masses
         )
-        centre, scale = rows[0]
-        terms = function(centre + scale * noise, np.array([centre])) * masses
-        self.infinite = diverges(terms, masses)
         self._coefficients = np.einsum("jps,rjs->prj", fit, self.values[:, around])
 
     def __call__(self, u: Array, derivative: int = 0) -> Array:
         """The expectation, or a derivative of it, for u of shape (..., nodes)."""
-        z = (u - self.centres) / self.scales
+        z = np.clip((u - self.centres) / self.scales, self.knots[0], self.knots[-1])
         j = np.clip(np.searchsorted(self.knots, z) - 1, 0, len(self.knots) - 2)
         widths = np.diff(self.knots)[j]
         t = (z - self.knots[j]) / widths

@@ -32,7 +32,7 @@ def newton(
         level = masses @ value
         if gradient @ step <= 1e-13 * abs(level):
             break
-        for _ in range(40):
+        for _ in range(60):
             trial = derivatives(features @ (theta - step))
             if masses @ trial[0] < level:
                 break

@@ -5,7 +5,7 @@ from scipy.special import ndtr
 
 from gibbs_core import losses, priors
 from gibbs_core.bases import Constant, Linear, Slopes, Spline
-from gibbs_core.concentration import Concentration, Trial, plan, trial
+from gibbs_core.concentration import Concentration, Trial, plan, run_trial
 from gibbs_core.experiment import Experiment
 from gibbs_core.rates import RATES, Fixed
 from gibbs_core.schedules import Logarithmic, Power, data_driven, too_fast
@@ -17,7 +17,8 @@ MEAN = Experiment(SOURCES["one-sample"](), losses.Squared(), Constant())
 
 def study(experiment, prior, schedule, sizes=SIZES, data_sets=100):
     rows = [
-        [trial(experiment, prior, schedule, n, seed) for n in sizes] for seed in range(data_sets)
+        [[*run_trial(experiment, prior, schedule, n, seed)][-1] for n in sizes]
+        for seed in range(data_sets)
     ]
     return Concentration(sizes, rows)
 
@@ -27,7 +28,7 @@ def study(experiment, prior, schedule, sizes=SIZES, data_sets=100):
     [
         (Power(2.0, 100), np.full(5, 2.0)),
         (Logarithmic(0.5, 100), 0.5 * np.log(100) / np.log(SIZES)),
-        (too_fast(0.5, 100, MEAN.truth(100)), 0.5 * 2 ** (-0.67 * np.arange(5))),
+        (too_fast(0.5, 100, MEAN.truth(100)), 0.5 * 2 ** (-2 / 3 * np.arange(5))),
     ],
     ids=["constant", "vanishing", "too fast"],
 )

@@ -140,6 +140,25 @@ def test_quantile_lines_fan_out_with_the_noise():
     assert truth.floor == 0
 
 
+def test_a_constant_under_a_curve_with_little_noise_is_the_quantile_of_all_the_data():
+    source = SOURCES["mean-curve"](smoothness=3.0, spread=0.1)
+    truth = Experiment(source, losses.Check(0.95), BASES["constant"]()).truth(1)
+    centres = source.centre((np.arange(5000)[:, None] + 0.5) / 5000)
+    assert ndtr((truth.theta[0] - centres) / 0.1).mean() == pytest.approx(0.95, abs=1e-5)
+
+
+def test_huber_curves_at_changing_scales_match_one_sample_at_each_scale():
+    source, x = SOURCES["quantile-curve"](shape="skewed-heavy"), np.array([[0.1], [0.6], [0.9]])
+    curve = Experiment(source, losses.Huber(), Spline()).truth(1).curve(x)
+    alone = [
+        truth_of(
+            "one-sample", losses.Huber(), shape="skewed-heavy", location=0.0, units=scale
+        ).theta[0]
+        for scale in source.scale(x)
+    ]
+    assert_allclose(curve - source.centre(x), alone, rtol=2e-4)
+
+
 @dataclass(frozen=True)
 class Own(losses.Loss):
     function: object = None

@@ -76,6 +76,7 @@ def _check_plot(plot: Plot) -> None:
     for name in plot.controls:
         if name not in known and not any(name.startswith(f"{menu}_") for menu in menus):
             raise GibbsError(f"There is no control “{name}” here. Pick from {', '.join(known)}.")
+    analysis_of(plot, plot.then).frame()
     drawn = {card.key for card in analysis.frame().cards}
     for key in plot.cards:
         if key not in drawn:

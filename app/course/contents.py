@@ -13,7 +13,7 @@ from gibbs_lab.course.progress import MOST_BYTES, read_progress
 from gibbs_lab.course.render import glossary_html, page_address
 
 
-class Contents(Page):
+class ContentsPage(Page):
     outlines = param.Dict(default={})
     most_bytes = param.Integer(default=MOST_BYTES)
 
@@ -24,13 +24,13 @@ class Contents(Page):
         outlines = {slug: _outline(lesson) for slug, lesson in catalogue.lessons.items()}
         super().__init__(html=_contents_html(catalogue, trouble), outlines=outlines)
 
-    async def answer(self, message: Message) -> Message:
+    def answer(self, message: Message) -> Message:
         """Vets a file that the student is loading, and keeps nothing of it."""
         content = str(message.get("load")).encode(errors="replace")
         return {"progress": read_progress(content).model_dump_json()}
 
 
-class Glossary(Page):
+class GlossaryPage(Page):
     _esm = scripts("glossary")
     _stylesheets = styles("text", "controls", "contents")
 

@@ -1,20 +1,20 @@
 """The course as one HTML file that needs no server, no script and no other file."""
 
+from base64 import b64encode
 from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from typing import Any
 
-from gibbs_lab.analysis import Analysis
+from gibbs_lab.assets import PACKAGE
 from gibbs_lab.course.catalogue import Catalogue
 from gibbs_lab.course.lesson import Block, Lesson, Plot, Prose, Question, Task
 from gibbs_lab.course.markup import html
 from gibbs_lab.course.page import styles
 from gibbs_lab.course.parse import located
 from gibbs_lab.course.render import glossary_html, letter, misconception_html, question_label
-from gibbs_lab.course.states import analysis_of, control_specs, controlled
+from gibbs_lab.course.states import analysis_of, in_words
 from gibbs_lab.exports.cards import CARD_CSS, card_html
 from gibbs_lab.links import link
-from gibbs_lab.values import as_text
 
 EXPLORER = "http://localhost:5006/"
 
@@ -30,7 +30,7 @@ def course_html(
     )
     numbers = {lesson: catalogue.siblings(lesson).index(lesson) + 1 for lesson in lessons}
     articles = "".join(_lesson(lesson, numbers[lesson]) for lesson in track(lessons))
-    css = "".join([*styles("text", "export"), CARD_CSS])
+    css = "".join([_math_font(), *styles("text", "export"), CARD_CSS])
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -41,6 +41,11 @@ and open in print. The links to the explorer work while <code>gibbs-lab</code> i
 <ol>{contents}</ol><p><a href="#glossary">Glossary</a></p>{articles}
 <article id="glossary"><h1>Glossary</h1>{glossary_html(catalogue, _address, "term-")}</article>
 </main></body></html>"""
+
+
+def _math_font() -> str:
+    font = b64encode((PACKAGE / "static" / "stix-two-math.woff2").read_bytes()).decode()
+    return f'@font-face {{ font-family: "Gibbs Math"; src: url(data:font/woff2;base64,{font}); }}'
 
 
 def _address(slug: str, term: str) -> str:
@@ -71,7 +76,7 @@ def _block(lesson: Lesson, block: Block) -> str:
                 return _question(block)
             case Task():
                 return _task(block)
-        return _figures(block, {})
+        return _figures(block, {}) + (_figures(block, block.then) if block.then else "")
 
 
 def _question(question: Question) -> str:
@@ -101,18 +106,6 @@ def _figures(plot: Plot, changes: Mapping[str, Any]) -> str:
     cards = "".join(map(card_html, analysis.frame().cards))
     address = escape(EXPLORER + link(analysis))
     return (
-        f'<div class="cards">{cards}</div><p class="settings">{_settings(plot, analysis)} '
+        f'<div class="cards">{cards}</div><p class="settings">{escape(in_words(plot.controls, analysis))} '
         f'<a class="explore" href="{address}">Open in the explorer</a></p>'
     )
-
-
-def _settings(plot: Plot, analysis: Analysis) -> str:
-    """Where the plot's controls stand, in words."""
-    specs, parts = control_specs(analysis), []
-    for name, setting in controlled(plot, analysis.flat()).items():
-        if name not in specs:
-            parts.append(f"{name.capitalize()}: {analysis.part(name).label}.")
-        else:
-            shown = dict(specs[name].options).get(setting) or as_text(setting)
-            parts.append(f"{specs[name].label}: {shown}.")
-    return escape(" ".join(parts))

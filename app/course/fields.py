@@ -36,6 +36,7 @@ class PlotFields(Fields):
     settings: Settings = {}
     cards: Names = Field(min_length=1)
     controls: Names = ()
+    then: Settings = {}
 
 
 class TaskFields(Fields):

@@ -63,6 +63,8 @@ class Plot:
     settings: Mapping[str, Any]
     cards: tuple[str, ...]
     controls: tuple[str, ...]
+    #: A move of the controls that the text asks for. It gets a button, and a figure in print.
+    then: Mapping[str, Any]
     #: The line on which each setting is given, which may be in the file's head.
     lines: Mapping[str, int]
 

@@ -76,7 +76,10 @@ def _claim_rule(state: StateInline, silent: bool) -> bool:
     if not silent:
         inside = state.src[state.pos + 2 : end].strip()
         if inside.startswith("if"):
+            # A condition is invisible, and so is the space or line break before it.
             state.pending = state.pending.rstrip()
+            if not state.pending and state.tokens and state.tokens[-1].type == "softbreak":
+                state.tokens[-1].type = "text"
         token = state.push("claim", "", 0)
         token.content = inside
         token.meta["lines_in"] = state.src.count("\n", 0, state.pos)

@@ -1,5 +1,6 @@
 """What the course's pages share: one component each, whose HTML is rendered once for everyone."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ import param
 from panel.custom import JSComponent
 
 from gibbs_core.errors import GibbsError
+from gibbs_lab import workers
 from gibbs_lab.assets import asset
 from gibbs_lab.course.lesson import LessonError
 
@@ -29,19 +31,24 @@ class Page(JSComponent):
     def __init__(self, **params: Any) -> None:
         super().__init__(sizing_mode="stretch_width", margin=0, **params)
 
-    async def answer(self, message: Message) -> Message:
+    def answer(self, message: Message) -> Message | Callable[[], Message]:
+        """The reply, or a function that makes it on a worker and does not touch the page."""
         raise NotImplementedError
 
     def _handle_msg(self, data: Message) -> None:
-        pn.state.execute(partial(self._reply, data))
+        # Not async: only a plain callback holds the document's lock, which changing a plot needs.
+        reply = _guarded(partial(self.answer, data))
+        if callable(reply):
+            pn.state.execute(partial(self._reply_later, data["id"], reply))
+            reply = {"working": True}
+        self._send_msg({"id": data["id"], **reply})
 
-    async def _reply(self, message: Message) -> None:
-        # Tells the page at once that the connection is alive, however long the answer takes.
-        self._send_msg({"id": message["id"], "working": True})
-        try:
-            reply = await self.answer(message)
-        except LessonError as error:
-            reply = {"error": error.brief}
-        except GibbsError as error:
-            reply = {"error": str(error)}
-        self._send_msg({"id": message["id"], **reply})
+    async def _reply_later(self, asked: int, work: Callable[[], Message]) -> None:
+        self._send_msg({"id": asked, **await workers.run(_guarded, work)})
+
+
+def _guarded(work: Callable[[], Any]) -> Any:
+    try:
+        return work()
+    except GibbsError as error:
+        return {"error": error.brief if isinstance(error, LessonError) else str(error)}

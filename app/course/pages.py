@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gibbs_core.errors import GibbsError
 from gibbs_lab.course.catalogue import Catalogue
-from gibbs_lab.course.contents import Contents, Glossary
+from gibbs_lab.course.contents import ContentsPage, GlossaryPage
 from gibbs_lab.course.page import Page
 from gibbs_lab.course.player import Player
 from gibbs_lab.values import quoted
@@ -15,14 +15,14 @@ def course_page(query: Mapping[str, str], folder: Path | None = None) -> Page:
     try:
         catalogue = Catalogue.of(folder)
     except GibbsError:
-        return Contents(Catalogue.of(None), "The teacher's lessons folder has moved or gone.")
+        return ContentsPage(Catalogue.of(None), "The teacher's lessons folder has moved or gone.")
     if "glossary" in query:
-        return Glossary(catalogue)
+        return GlossaryPage(catalogue)
     if "lesson" not in query:
-        return Contents(catalogue)
+        return ContentsPage(catalogue)
     asked = query["lesson"].strip().lower()
     lessons = catalogue.lessons
     by_number = {str(at): each for at, each in enumerate(catalogue.shelves[0].lessons.values(), 1)}
     if lesson := lessons.get(asked) or by_number.get(asked):
         return Player(lesson, catalogue, presenting="present" in query)
-    return Contents(catalogue, f"There is no lesson {quoted(asked)}. Pick one below.")
+    return ContentsPage(catalogue, f"There is no lesson {quoted(asked)}. Pick one below.")

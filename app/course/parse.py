@@ -2,7 +2,7 @@
 
 import keyword
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -132,7 +132,12 @@ class _Reader:
         lines = {setting: line_of(setting, self.head_source, 1) for setting in self.head.settings}
         lines |= {setting: line_of(setting, source, line + 1) for setting in fields.settings}
         settings = self.head.settings | fields.settings
-        return Plot(name, line, settings, fields.cards, fields.controls, lines)
+        self.require_controls(fields.then, fields.controls, line_of("then", source, line + 1))
+        return Plot(name, line, settings, fields.cards, fields.controls, fields.then, lines)
+
+    def require_controls(self, names: Iterable[str], controls: Sequence[str], line: int) -> None:
+        if extra := [name for name in names if name not in controls]:
+            raise self.error(line, f"This sets {extra[0]}, which is not a control of the plot.")
 
     def question(self, node: Node, name: str, prediction: bool) -> Question:
         text, items = _split_list(node.children)
@@ -160,8 +165,9 @@ class _Reader:
         text, items = _split_list(node.children[1:])
         if not text:
             raise self.error(_line(node), "After goal and solution, leave a line and set the task.")
-        if extra := [setting for setting in fields.solution if setting not in plot.controls]:
-            raise self.error(_line(node), f"The solution sets {extra[0]}, which is not a control.")
+        self.require_controls(
+            fields.solution, plot.controls, line_of("solution", source, start + 1)
+        )
         hints, misses = [], []
         for item in items:
             found = _take_prefix(item, r"(?:hint|when\s([^:]+)):\s+")

@@ -1,7 +1,7 @@
 """The lesson page. The browser runs the steps and questions; the server draws and judges."""
 
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
 from html import escape
 from typing import Any
 
@@ -10,18 +10,20 @@ import param
 from panel.custom import Child
 
 from gibbs_core.errors import GibbsError
-from gibbs_lab import workers
 from gibbs_lab.analysis import Analysis
 from gibbs_lab.course.catalogue import Catalogue
 from gibbs_lab.course.lesson import Lesson, Plot, Task
 from gibbs_lab.course.page import Message, Page, scripts, styles
 from gibbs_lab.course.parse import located
 from gibbs_lab.course.render import glossary_html, page_address, steps_html
-from gibbs_lab.course.states import analysis_of, controlled, judge
+from gibbs_lab.course.states import analysis_of, controlled, in_words, judge
 from gibbs_lab.links import link
 from gibbs_lab.live.board import Board
 from gibbs_lab.live.controls import Controls
 from gibbs_lab.settings import Settings
+
+#: Keeps the controls in reach while a phone scrolls to the second plot.
+_PINNED = {"position": "sticky", "top": "0", "z-index": "6", "background": "var(--paper)"}
 
 
 class Player(Page):
@@ -43,11 +45,16 @@ class Player(Page):
         self._plot: Plot | None = None
         self._live: tuple[Settings, Controls, Board] | None = None
 
-    async def answer(self, message: Message) -> Message:
+    def answer(self, message: Message) -> Message | Callable[[], Message]:
         plots, tasks = self._lesson.named(Plot), self._lesson.named(Task)
         match message:
             case {"plot": str(name), "settings": dict(kept)} if name in plots:
-                return self._open(plots[name], self._restored(plots[name], kept))
+                plot = plots[name]
+                state = self._open(plot, self._restored(plot, kept))
+                return state | {"then": in_words(plot.then, self._restored(plot, plot.then))}
+            case {"then": True} if self._live and self._plot:
+                self._live[0].change(self._plot.then)
+                return {}
             case {"plot": None}:
                 self._plot = None
                 return {}
@@ -60,8 +67,12 @@ class Player(Page):
                 task = tasks[name]
                 with located(self._lesson.path, task.line):
                     return self._open(task.plot, analysis_of(task.plot, task.solution))
-            case {"check": str(name)} if name in tasks and tasks[name].plot is self._plot:
-                return await self._check(tasks[name])
+            case {"check": str(name)} if self._live and name in tasks:
+                analysis = self._live[0].analysis
+                if analysis.moved:
+                    raise GibbsError("You have dragged a data point. Press Start over, and retry.")
+                settings = controlled(tasks[name].plot, analysis.flat())
+                return partial(_verdict, self._lesson, tasks[name], settings)
         raise GibbsError("The page is out of step with the server. Reload it; nothing is lost.")
 
     def _restored(self, plot: Plot, kept: Mapping[str, Any]) -> Analysis:
@@ -77,6 +88,7 @@ class Player(Page):
         if self._live is None:
             settings = Settings(analysis)
             controls = Controls(settings, only=plot.controls)
+            controls.styles = _PINNED
             board = Board(settings, only=plot.cards, large=self.presenting)
             settings.param.watch(self._moved, "analysis")
             self._live = settings, controls, board
@@ -86,17 +98,18 @@ class Player(Page):
             board.only = list(plot.cards)
             settings.open(analysis)
             controls.show_only(plot.controls)
+            board.clear()
         return _state(plot, analysis)
 
     def _moved(self, event: param.parameterized.Event) -> None:
         if self._plot:
             self._send_msg({"moved": True, **_state(self._plot, event.new)})
 
-    async def _check(self, task: Task) -> Message:
-        assert self._live
-        settings = controlled(task.plot, self._live[0].analysis.flat())
-        verdict = await workers.run(judge, self._lesson, task, settings)
-        return {"solved": verdict.solved, "miss": verdict.miss, "settings": settings}
+
+def _verdict(lesson: Lesson, task: Task, settings: Mapping[str, Any]) -> Message:
+    with located(lesson.path, task.line):
+        verdict = judge(lesson, task, settings)
+    return {"solved": verdict.solved, "miss": verdict.miss, "settings": settings}
 
 
 def _state(plot: Plot, analysis: Analysis) -> Message:
@@ -112,7 +125,9 @@ def _html(lesson: Lesson, catalogue: Catalogue, presenting: bool) -> str:
     onward = '<a class="button onward" href="?course">Contents →</a>'
     if following := siblings[number:]:
         address = page_address(following[0].slug, "")
-        onward = f'<a class="button onward primary" href="{address}{mode}">Next lesson →</a>'
+        onward = (
+            f'<a class="button onward primary" href="{address}{mode}">Lesson {number + 1} →</a>'
+        )
     switch = (here, "Leave") if presenting else (f"{here}&amp;present", "Present")
     dots = "".join(
         f'<button type="button" title="{escape(step.title)}" '
@@ -135,6 +150,7 @@ def _html(lesson: Lesson, catalogue: Catalogue, presenting: bool) -> str:
 <button type="button" class="reveal primary" hidden>Reveal ↓</button>
 <button type="button" class="next">Next →</button>{onward}</nav>
 <div class="wings"><div class="stage"><p class="tools">
+<button type="button" class="then" hidden></button>
 <button type="button" class="restart">Start over</button>
 <button type="button" class="refit">Refit axes</button>
 <a class="explore" href="?v=1">Open in the explorer</a></p></div></div>

@@ -1,7 +1,7 @@
 """From a lesson's plots and tasks to the core's numbers. The player, `check` and `grade` agree
 because they all come through here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from gibbs_lab.analysis import Analysis
 from gibbs_lab.choices import KINDS, named_controls
 from gibbs_lab.course.expressions import Expression, Facts
 from gibbs_lab.course.lesson import Lesson, Plot, Task
+from gibbs_lab.values import as_text
 
 
 def analysis_of(plot: Plot, changes: Mapping[str, Any] | None = None) -> Analysis:
@@ -26,6 +27,19 @@ def controlled(plot: Plot, settings: Mapping[str, Any]) -> dict[str, Any]:
 def control_specs(analysis: Analysis) -> dict[str, Control]:
     parts = (named_controls(kind, analysis.part(kind)) for kind in (*KINDS, ""))
     return {name: spec for part in parts for name, _, spec in part}
+
+
+def in_words(names: Iterable[str], analysis: Analysis) -> str:
+    """Where the named controls stand, as in “Sample size n = 200”."""
+    specs, settings, parts = control_specs(analysis), analysis.flat(), []
+    for name in names:
+        if name in KINDS:
+            parts.append(f"{name.capitalize()}: {analysis.part(name).label}")
+        elif name in specs:
+            at = settings[name]
+            words = ("no", "yes")[at] if isinstance(at, bool) else dict(specs[name].options).get(at)
+            parts.append(specs[name].label + (f": {words}" if words else f" = {as_text(at)}"))
+    return ", ".join(parts)
 
 
 def facts_of(analysis: Analysis) -> Facts:

@@ -109,7 +109,7 @@ def test_the_plot_waits_for_the_prediction_and_the_links_follow_it(student):
     expect(student.step.locator(".why:visible, .stage")).to_have_count(0)
     student.choose(0)
     expect(student.step.locator(".why:visible")).to_have_count(2)
-    student.type("Units: multiply y by", 10)
+    student.press("▶ Units: multiply y by = 10")
     expect(student.stage.locator('.sentence[data-card="update"]')).to_contain_text("the truth, 50")
     expect(student.stage.locator(".explore")).to_have_attribute("href", re.compile("units=10&"))
 
@@ -171,6 +171,8 @@ def test_a_presenter_steps_by_arrow_keys_and_reveals_at_will(student):
     page.keyboard.press("ArrowDown")
     expect(student.step.locator("li.right")).to_contain_text("smaller")
     student.sees(LESSONS["loss"].named(Plot)["waits"])
+    page.keyboard.press("ArrowDown")
+    expect(student.stage.get_by_role("combobox")).to_have_value("check")
     assert student.step.evaluate("(step) => parseFloat(getComputedStyle(step).fontSize)") >= 20
     page.keyboard.press("ArrowRight")
     slider = student.stage.get_by_role("slider")

@@ -5,13 +5,14 @@ import re
 from collections import Counter
 from contextlib import redirect_stdout
 
+import numpy as np
 import pytest
 
 from gibbs_lab.course.catalogue import SHIPPED, Catalogue
 from gibbs_lab.course.check import mistakes, samples
 from gibbs_lab.course.lesson import Plot, Question, Task
 from gibbs_lab.course.markup import local_target
-from gibbs_lab.course.states import judge
+from gibbs_lab.course.states import analysis_of, judge
 
 CATALOGUE = Catalogue.of(None)
 LESSONS = CATALOGUE.lessons
@@ -67,17 +68,34 @@ def test_it_predicts_then_tries_then_explains(lesson):
 
 @every_lesson
 def test_every_right_answer_is_recomputed(lesson):
-    right_options = re.findall(r"^- \[x\] (.*?)^ +> ", source(lesson), re.DOTALL | re.MULTILINE)
-    assert len(right_options) == len(lesson.named(Question))
-    assert all("[[if " in option for option in right_options)
+    proved_below = {("posterior", "sampler"), ("mcid", "shape")}
+    for name, question in lesson.named(Question).items():
+        right = question.options[question.right].text.tokens[0].content
+        assert "[[if " in right or (lesson.slug, name) in proved_below
+
+
+def test_a_grid_and_a_sampler_that_is_not_gibbs_give_one_posterior():
+    analysis = analysis_of(LESSONS["posterior"].named(Plot)["draws"])
+    posterior = analysis.posterior
+    assert "Metropolis" in posterior.method
+    error = posterior.sd[0] / np.sqrt(posterior.ess()[0])
+    assert posterior.mean[0] == pytest.approx(analysis.grid.mean, abs=4 * error)
+
+
+def test_a_cut_offs_posterior_is_flat_between_patients_and_steps_at_each():
+    analysis = analysis_of(LESSONS["mcid"].named(Plot)["few"])
+    scores = np.sort(analysis.data.score)
+    cut_offs = scores[:-1, None] + np.diff(scores)[:, None] * [0.1, 0.9]
+    mistakes_made = analysis.problem.total_loss(cut_offs[..., None])
+    assert (mistakes_made[:, 0] == mistakes_made[:, 1]).all()
+    assert (np.abs(np.diff(mistakes_made[:, 0])) == 1).all()
 
 
 @every_lesson
 def test_no_figure_in_the_text_escapes_the_check(lesson):
-    """Decimals and percentages are claims, except the level and the settings in formulas."""
-    unread = r"\A---.*?^---|```.*?```|\[\[.*?\]\]|\$\$.*?\$\$|\$.*?\$|::: plot.*?:::"
+    """Decimals and percentages are claims, except the level, formulas and what a task asks for."""
+    unread = r"\A---.*?^---|```.*?```|\[\[.*?\]\]|\$\$.*?\$\$|\$.*?\$|::: (plot|task).*?:::"
     text = re.sub(unread, "", source(lesson), flags=re.DOTALL | re.MULTILINE)
-    text = re.sub(r"^(goal:.*|solution:.*|- when [^:]*)", "", text, flags=re.MULTILINE)
     assert set(re.findall(r"\d+\.\d+%?|\d+%", text)) <= {"95%"}
 
 

@@ -40,6 +40,7 @@ class Player {
     this.find(".next").onclick = () => this.go(this.index + 1);
     this.find(".reveal").onclick = () => this.reveal();
     this.find(".restart").onclick = () => this.load(this.staged, {});
+    this.find(".then").onclick = () => this.move();
     this.find(".refit").onclick = () => this.ask({ refit: true }, () => this.warn(NO_SERVER));
     this.find("dialog button").onclick = () => this.find("dialog").close();
     root.querySelectorAll(".sample").forEach(addCopyButton);
@@ -78,7 +79,16 @@ class Player {
   }
 
   reveal() {
-    this.openExercise()?.reveal();
+    const open = this.openExercise();
+    if (open) open.reveal();
+    else if (this.moveWaits) this.move();
+  }
+
+  // Makes the move of the controls that the step's text asks for.
+  move() {
+    this.moveWaits = false;
+    this.ask({ then: true }, () => this.warn(NO_SERVER));
+    this.draw();
   }
 
   draw() {
@@ -99,15 +109,15 @@ class Player {
       child.classList.toggle("veiled", veiled);
       veiled ||= child === open?.element;
     }
+    this.place(step.querySelector(".place"), record);
     this.find(".back").disabled = this.index === 0;
     this.find(".next").hidden = last;
     this.find(".next").textContent = open && !this.presenting ? "Skip →" : "Next →";
     this.find(".next").classList.toggle("primary", !open);
     this.find(".onward").hidden = !last;
-    this.find(".reveal").hidden = !(this.presenting && open);
+    this.find(".reveal").hidden = !(this.presenting && (open || this.moveWaits));
     this.find(".ending").hidden = !last;
     this.drawEnding(record);
-    this.place(step.querySelector(".place"), record);
     this.fit();
   }
 
@@ -126,6 +136,7 @@ class Player {
     const name = place && !place.classList.contains("veiled") ? place.dataset.plot : null;
     if (name === this.staged) return;
     this.staged = name;
+    this.moveWaits = false;
     this.stage.classList.add("waiting");
     (name ? place : this.find(".wings")).append(this.stage);
     this.load(name, record.plots[name] ?? {});
@@ -136,7 +147,10 @@ class Player {
     this.warn(reply.error ?? "");
     if (plot !== this.staged || !plot || reply.error) return;
     this.stage.classList.remove("waiting");
+    Object.assign(this.find(".then"), { textContent: `▶ ${reply.then}`, hidden: !reply.then });
+    this.moveWaits = Boolean(reply.then);
     this.remember(reply);
+    this.draw();
   }
 
   remember({ plot, settings, link }) {
@@ -194,7 +208,7 @@ class Player {
     const next = () => this.go(this.index + 1);
     const reveal = () => this.reveal();
     // A presenter's remote has only the page keys, so they work even from a slider.
-    const remote = { PageUp: back, PageDown: this.openExercise() ? reveal : next };
+    const remote = { PageUp: back, PageDown: this.find(".reveal").hidden ? next : reveal };
     const keys = { ArrowLeft: back, ArrowRight: next, ArrowDown: reveal, r: reveal };
     const action = remote[event.key] ?? (within(TAKES_ARROWS) ? null : keys[event.key]);
     if (!action) return;

@@ -82,7 +82,7 @@ def density_grid(
     low, high = np.quantile(draws.reshape(-1, problem.d), [0.001, 0.999], axis=0)
     margin = np.maximum(0.35 * (high - low), 1e-12 * np.abs(high) + 1e-300)
     ends = np.clip([low - margin, high + margin], target.low, target.high)
-    blank = DensityGrid(tuple(np.linspace(*pair, size + 1) for pair in ends.T), np.empty(0))
+    blank = DensityGrid(tuple(np.linspace(ends[0], ends[1], size + 1).T.copy()), np.empty(0))
     points = np.stack(np.meshgrid(*blank.centres, indexing="ij"), axis=-1)
     return DensityGrid(blank.edges, softmax(target.log_density(points)))
 

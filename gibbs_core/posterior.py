@@ -66,7 +66,7 @@ class Posterior:
         from arviz_stats.base import array_stats
 
         used = self.flat.any(axis=0)
-        values = np.full(len(used), float(when_zero))
+        values = np.full(self.draws.shape[-1], float(when_zero))
         if used.any():
             with np.errstate(divide="ignore", invalid="ignore"):
                 values[used] = getattr(array_stats, name)(

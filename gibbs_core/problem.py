@@ -144,7 +144,7 @@ class Problem:
         if self.loss.shape is Shape.QUADRATIC and len(terms.y) > self.d + 1:
             # A rotation keeps a sum of squares, and leaves only d + 1 rows that are not zero.
             table = np.column_stack([terms.design, terms.y - terms.offset])
-            table = np.linalg.qr(np.sqrt(terms.weights)[:, None] * table, mode="r")
+            table = np.asarray(np.linalg.qr(np.sqrt(terms.weights)[:, None] * table, mode="r"))
             terms = Terms(table[:, -1], table[:, :-1], np.zeros(self.d + 1), np.ones(self.d + 1))
         return Terms(*(np.ascontiguousarray(part, dtype=float) for part in terms))
 

@@ -1,6 +1,7 @@
 """Whether a prior and a problem have a posterior at all."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import nnls
 
 from gibbs_core.arrays import Array
@@ -54,7 +55,7 @@ def _why_loss_stays_bounded(problem: Problem) -> str | None:
     return "A boundary separates the classes perfectly (or only one is present)"
 
 
-def _grows(loss: Loss, y: Array, far: Array) -> Array:
+def _grows(loss: Loss, y: Array, far: Array) -> NDArray[np.bool_]:
     """For each row, whether its loss is still rising about linearly, or faster, at `far`."""
     there, beyond = loss.checked_values(y, far), loss.checked_values(y, 2 * far)
     return (beyond > 0) & (beyond >= 1.5 * there)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gibbs_core.arrays import Array
 from gibbs_core.posterior import Posterior
@@ -32,7 +33,7 @@ class Selection:
         return cls(used.mean(axis=0), used.sum(axis=1), signs)
 
     @property
-    def chosen(self) -> Array:
+    def chosen(self) -> NDArray[np.bool_]:
         """(q,): the variables that are more likely in than out."""
         return self.inclusion > 0.5
 

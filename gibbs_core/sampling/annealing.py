@@ -37,15 +37,6 @@ def annealing(target: Target, rng: np.random.Generator) -> Pausing[tuple[Ladder,
     return Ladder(target, [stage.rung for stage in stages]), np.stack(starts, axis=1)
 
 
-def anneal(target: Target, rng: np.random.Generator) -> tuple[Ladder, Array]:
-    g = annealing(target, rng)
-    try:
-        while True:
-            next(g)
-    except StopIteration as stop:
-        return stop.value
-
-
 def rough_evidence(target: Target, rng: np.random.Generator) -> Pausing[float]:
     """log Z as if the posterior were normal, which errs on the high side."""
     return _log_mass(target, (yield from _best_stages(target, rng))[0])

@@ -1,6 +1,5 @@
 """Picks the sampler for a prior with a density: the quickest that fits the posterior."""
 
-
 import numpy as np
 
 from gibbs_core.losses.base import Shape

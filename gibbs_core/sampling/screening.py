@@ -67,9 +67,8 @@ class Screen:
         table = aligned(problem.d + 1, padded(len(y)))
         table[:, : len(y)] = (bends * np.vstack([past, standard.T]))[:, order]
         table[:, len(y) :] = 0
-        return cls(
-            bell, slopes @ past, slopes @ standard, table[1:], table[0], reach[order[::LANES]]
-        )
+        level = float(slopes @ past)
+        return cls(bell, level, slopes @ standard, table[1:], table[0], reach[order[::LANES]])
 
     def total_loss(self, thetas: Array) -> Array:
         """(..., d) gives (...)."""

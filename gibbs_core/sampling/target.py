@@ -7,6 +7,7 @@ from numbers import Real
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gibbs_core.arrays import Array
 from gibbs_core.errors import GibbsError
@@ -57,7 +58,7 @@ class Target:
     def bounded(self) -> bool:
         return self.low > -np.inf or self.high < np.inf
 
-    def allows(self, thetas: Array) -> Array:
+    def allows(self, thetas: Array) -> NDArray[np.bool_] | np.bool_:
         """Whether each θ lies in the support: (..., d) gives (...)."""
         return ((thetas >= self.low) & (thetas <= self.high)).all(axis=-1)
 

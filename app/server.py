@@ -7,6 +7,7 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from gibbs_lab import network, workers
 from gibbs_lab.analysis import Analysis
 from gibbs_lab.assets import PACKAGE
 from gibbs_lab.pages.routes import page
-from gibbs_lab.presets import LANDING
+from gibbs_lab.presets import LANDING, PRESETS
 
 DEFAULT_PORT = 5006
 _PATIENCE_SECONDS = 4
@@ -30,13 +31,16 @@ def _say(text: str) -> None:
     print(text, flush=True)
 
 
-def _warm_up() -> None:
+def _warm_up(thorough: bool) -> None:
     """Load the kernels that the first pictures need, or compile them after an install."""
-    slow = "Compiling the samplers. This happens once after installing, and can take a minute."
+    slow = "Warming up. The first run after installing compiles the samplers: allow a minute."
     notice = threading.Timer(_PATIENCE_SECONDS, _say, [slow])
     notice.start()
     Analysis.of(LANDING).showing(["update"]).frame()
     Analysis.of().frame()
+    # A class should not meet a compile, so for one every example runs once.
+    for preset in PRESETS.values() if thorough else ():
+        list(islice(Analysis.of(preset.settings).frames(), 3))
     notice.cancel()
     _say("Ready.")
 
@@ -91,7 +95,7 @@ def serve(
         segno.make(addresses[0]).terminal(compact=sys.stdout.encoding.lower() == "utf-8")
     # The libraries' objects live for good, and collections need not walk them again and again.
     gc.freeze()
-    workers.QUICK.submit(_warm_up)
+    workers.QUICK.submit(_warm_up, classroom)
     if browser:
         workers.QUICK.submit(webbrowser.open, here + "?join" * classroom)
     if threading.current_thread() is threading.main_thread():

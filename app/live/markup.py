@@ -78,9 +78,12 @@ def status(error: str, warning: str, progress: float | None, empty: bool) -> str
         # No progress yet is shown as a bar that moves to and fro.
         done = f' value="{progress:.2f}"' if progress else ""
         parts.append(f'<progress aria-label="Computing"{done}></progress>')
-    if empty and not error:
+    if progress == 0 and not error:
+        # The style sheet holds this back for a few seconds.
         parts.append(
-            '<p class="waiting">Computing the picture… <span>The first run after installing '
-            "compiles the samplers, which can take a minute. Later runs start at once.</span></p>"
+            '<p class="late">Still working. A method is compiled the first time it runs after '
+            "installing, which can take a minute; from then on it starts at once.</p>"
         )
+    if empty and not error:
+        parts.append('<p class="waiting">Computing the picture…</p>')
     return "".join(parts)

@@ -153,7 +153,7 @@ def _running(outcomes: np.ndarray) -> tuple[Array, Array, Array]:
     places = np.flatnonzero(np.isfinite(outcomes["covered"]))
     counts = np.arange(1.0, len(places) + 1)
     shares = np.cumsum(outcomes["covered"][places]) / counts
-    return places + 1.0, 100 * shares, 100 * np.asarray(share_error(shares, counts))
+    return places.astype(float) + 1, 100 * shares, 100 * np.asarray(share_error(shares, counts))
 
 
 def tally_figure(level: float, row: Row, names: tuple[str, ...], column: int) -> Figure:

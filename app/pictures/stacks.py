@@ -50,7 +50,7 @@ def stack(
     ]
     given = ends[hit | missed]
     # A rare wild interval should not squeeze all the others.
-    reach = np.quantile(given, [0.01, 0.99], axis=0) if len(given) else []
+    reach = np.quantile(given, [0.01, 0.99], axis=0) if len(given) else given
     return Axis.around(_CUTS.get(quantity, ("", quantity))[1], reach, target), layers
 
 

@@ -159,7 +159,7 @@ def _methods(analysis: "Analysis") -> dict[str, Method]:
         return methods
     if not Gpc.unavailable(analysis.problem, analysis.prior, None):
         methods["gpc"] = Gibbs(Gpc())
-    rivals = Bootstrap, Sandwich, *MODELS
+    rivals: tuple[type[Method], ...] = Bootstrap, Sandwich, *MODELS
     return methods | {rival.key: rival() for rival in rivals if rival.applies(analysis.problem)}
 
 

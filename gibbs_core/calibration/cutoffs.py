@@ -66,7 +66,7 @@ def smoothed_world(problem: Problem) -> World:
 
 def constant(features: Array) -> Array:
     """The coefficients that add 1 to every prediction."""
-    return np.linalg.lstsq(features, np.ones(len(features)))[0]
+    return np.linalg.lstsq(features, np.ones(len(features)))[0].astype(float)
 
 
 def step_resamples(problem: Problem, world: World | None, count: int, seed: int) -> Resamples:
@@ -104,7 +104,7 @@ def _pairs(problem: Problem, reference: Array, count: int, seed: int) -> Resampl
     kinds, rows = _alike(single, reference, by_label=True)
     if rows.n > MOST_GROUPS:
         return pairs(problem, reference, count, seed)
-    return counted_pairs(rows, np.bincount(kinds, sizes), reference, count, seed)
+    return counted_pairs(rows, np.bincount(kinds, sizes).astype(float), reference, count, seed)
 
 
 def _alike(problem: Problem, theta: Array, by_label: bool) -> tuple[NDArray[np.intp], Problem]:
@@ -134,7 +134,7 @@ def _smooth_chance(
     x: Array, positive: NDArray[np.bool_], weights: Array, n: float
 ) -> tuple[Array, Array]:
     """Isotonic regression, then a Gaussian kernel of bandwidth sd·n^(−1/5): knots and values."""
-    x, positive, weights = (column[weights > 0] for column in (x, positive, weights))
+    x, positive, weights = x[weights > 0], positive[weights > 0], weights[weights > 0]
     levels, places = np.unique(x, return_inverse=True)
     sizes = np.bincount(places, weights)
     rising = isotonic_regression(np.bincount(places, weights * positive) / sizes, weights=sizes).x

@@ -16,8 +16,9 @@ from gibbs_core.rates import Question
 from gibbs_core.regions import ellipse, intervals, simultaneous_band
 from gibbs_core.studies.methods import Method
 
+_FIELDS = "lower", "upper", "width", "covered", "eta"
 #: One set on one data set. `covered` is 1, 0, or NaN if the method gave no set.
-OUTCOME = np.dtype([(name, float) for name in ("lower", "upper", "width", "covered", "eta")])
+OUTCOME = np.dtype([(name, float) for name in _FIELDS])
 
 JOINT, BAND = "joint region", "whole curve"
 POINTWISE, MIDDLE = "whole curve, pointwise band", "middle of the curve"
@@ -87,7 +88,7 @@ def _judge_ellipse(draws: Array, theta: Array, level: float) -> tuple[float, ...
     try:
         region = ellipse(draws, level)
     except GibbsError:
-        return (np.nan,) * len(OUTCOME)
+        return (np.nan,) * len(_FIELDS)
     centre = np.copysign(region.distances(theta) / region.radius, region.centre[0] - theta[0])
     return centre - 1, centre + 1, region.area, abs(centre) <= 1, np.nan
 

@@ -56,7 +56,7 @@ def cluster(address: str) -> Iterator[Executor]:
         from distributed import Client
     except ImportError as error:
         raise GibbsError(
-            'Running on a cluster needs Dask: install it with pip install "gibbs-lab[cluster]".'
+            'Running on a cluster needs Dask: install Gibbs Lab with its "cluster" extra.'
         ) from error
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)

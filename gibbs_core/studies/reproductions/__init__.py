@@ -1,6 +1,6 @@
 """What `gibbs-lab reproduce` can rerun, by name."""
 
-from gibbs_core.studies.reproductions import checks, papers
+from gibbs_core.studies.reproductions import checks, formulas, papers
 from gibbs_core.studies.reproductions.findings import Reproduction
 
 PAPERS = {
@@ -9,7 +9,7 @@ PAPERS = {
     "hinge": Reproduction("Hinge loss with GPC for the slope", 400, papers.hinge),
     "mcid-curve": Reproduction("MCID curve: hold-out error", 250, papers.mcid_curve),
     "mcid-surface": Reproduction("MCID surface: hold-out error", 100, papers.mcid_surface),
-    "formulas": Reproduction("Formulas that we read differently", 400, papers.formulas),
+    "formulas": Reproduction("Formulas that we read differently", 400, formulas.formulas),
 }
 CHECKS = {
     "coverage": Reproduction("Coverage of 95% intervals, worst coordinate", 1000, checks.coverage),

@@ -111,7 +111,7 @@ class Landmarks(Linear):
     label = "Linear, by its landmarks"
     help = "A linear cut-off, given by its values at mid-range and at each covariate's highest."
 
-    def formula(self) -> str:
+    def formula(self, x: str = "x", count: int = 1) -> str:
         return r"\theta_0 + \textstyle\sum_j (\theta_j - \theta_0)\, s_j,\; -1 \le s_j \le 1"
 
     def names(self, labels: tuple[str, ...], n: int) -> tuple[str, ...]:

@@ -76,6 +76,13 @@ class Study:
             return f"{self._name} of {exact(-least)} or less"
         return f"{self._name} of {exact(least)} or more"
 
+    def place(self, cutoff: float) -> str:
+        """Beyond the scores, every value fits equally well, so none is stated."""
+        low, high = self.score.min(), self.score.max()
+        if low <= cutoff < high:
+            return number(cutoff, 4)
+        return f"below {exact(low)}" if cutoff < low else f"above {exact(high)}"
+
     def _cutoff(self, key: str, method: str, estimate: float, *more: float) -> Cutoff:
         accuracy = clinical.accuracy(self.y, self.score, estimate)
         return Cutoff(key, method, float(estimate), self.rule(estimate), *accuracy, *more)
@@ -137,9 +144,11 @@ class Study:
                 "The score separates the classes perfectly, so the data show no error to "
                 "calibrate on: treat the intervals with caution, and collect more patients."
             )
+        missed: dict[str, list[str]] = {}
         for name, each in ("plain", self.plain), ("class-balanced", self.balanced):
             if not each.choice.reached:
-                said.append(f"For the {name} target: {each.choice.note}")
+                missed.setdefault(each.choice.note, []).append(f"the {name} target")
+        said += [f"For {' and '.join(names)}: {note}" for note, names in missed.items()]
         return said
 
     def ties(self) -> list[str]:

@@ -57,7 +57,7 @@ def _count_rows(text: str) -> int:
         return text.count("\n")
     characters = np.frombuffer(text.encode(errors="replace"), np.uint8)
     inside = np.logical_xor.accumulate(characters == ord('"'))
-    return np.count_nonzero((characters == ord("\n")) & ~inside)
+    return int(np.count_nonzero((characters == ord("\n")) & ~inside))
 
 
 def _reader(text: str, separator: str) -> Iterator[list[str]]:

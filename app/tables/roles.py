@@ -224,7 +224,7 @@ def _check_covariates(matrix: Array, names: tuple[str, ...]) -> None:
     if k < 2:
         return
     centred = matrix - matrix.mean(axis=0)
-    triangle = np.linalg.qr(centred / np.linalg.norm(centred, axis=0), mode="r")
+    triangle = np.asarray(np.linalg.qr(centred / np.linalg.norm(centred, axis=0), mode="r"))
     if (redundant := np.abs(np.diag(triangle)) < 1e-9).any():
         j = int(redundant.argmax())
         shares = solve_triangular(triangle[:j, :j], triangle[:j, j])

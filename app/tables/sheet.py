@@ -67,8 +67,8 @@ class Sheet:
         self.notes = layout.notes
         blank = [""] * grid.codes.shape[1]
         heading = [clean(c) for c in (blank if layout.header is None else grid.row(layout.header))]
-        used = grid.filled()[self.rows].any(axis=0)
-        kept = [j for j, name in enumerate(heading) if name or used[j]]
+        used = set(np.flatnonzero(grid.filled()[self.rows].any(axis=0)))
+        kept = [j for j, name in enumerate(heading) if name or j in used]
         repeats = Counter(heading[j] for j in kept)
         #: Each column's place in the grid, by a name that no other column has.
         self.places = {_unique_name(heading[j], j, repeats): j for j in kept}
@@ -83,9 +83,10 @@ class Sheet:
         if wanted in self.places:
             return wanted
         own = {place: name for name, place in self.places.items()}
+        headings: list[dict[int, str] | list[str]] = [own, *self._headings]
         for same in key, _bare:
             sought = same(wanted)
-            for heading in own, *self._headings:
+            for heading in headings:
                 found = [name for j, name in own.items() if sought and same(heading[j]) == sought]
                 if len(found) > 1:
                     raise GibbsError(
@@ -106,7 +107,7 @@ class Sheet:
             return False
 
     def preview(self, count: int) -> list[list[str]]:
-        codes = self.grid.codes[np.ix_(self.rows[:count], list(self.places.values()))]
+        codes = self.grid.codes[self.rows[:count]][:, list(self.places.values())]
         return self.grid.texts[codes].tolist()
 
     @cached_property

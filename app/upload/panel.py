@@ -50,7 +50,7 @@ class UploadForm(Drawer):
             return await workers.run(steps[request["do"]], **arguments)
         upload = await workers.run(visit.upload, arguments)
         self._settings.change({"data": upload})
-        if self._settings.analysis.source is not upload:
+        if self._settings.message:
             raise GibbsError(self._settings.message)
         return {"about": upload.help, "notes": upload.prepared.notes}
 

@@ -78,12 +78,12 @@ class Clinical(View):
         yield Frame(cards, facts, warning=" ".join(warnings).strip())
 
 
-def _row(cutoff: Cutoff, chance: str) -> list[str]:
+def _row(study: Study, cutoff: Cutoff, chance: str) -> list[str]:
     ends = eta = "–"
     if cutoff.lower is not None and cutoff.upper is not None and cutoff.eta is not None:
         ends, eta = interval(cutoff.lower, cutoff.upper), number(cutoff.eta, 2)
     accuracy = map(percent, (cutoff.sensitivity, cutoff.specificity))
-    return [cutoff.method, number(cutoff.estimate, 4), ends, cutoff.rule, *accuracy, chance, eta]
+    return [cutoff.method, study.place(cutoff.estimate), ends, cutoff.rule, *accuracy, chance, eta]
 
 
 def _cutoff_table(analysis: "Analysis", study: Study) -> Table:
@@ -102,7 +102,7 @@ def _cutoff_table(analysis: "Analysis", study: Study) -> Table:
         sentences.append("η is set by hand, so these intervals are not calibrated.")
     columns = ["Method", "Cut-off", f"{percent(analysis.level)} interval", "Improved means"]
     columns += ["Sensitivity", "Specificity", "Target chance", "η"]
-    rows = [_row(c, "50%" if key == "plain" else share) for key, c in study.cutoffs.items()]
+    rows = [_row(study, c, "50%" if key == "plain" else share) for key, c in study.cutoffs.items()]
     title = f"One cut-off for everybody, on {analysis.data.score_label}"
     return Table("cutoffs", title, columns, rows, " ".join(sentences), wide=True)
 
@@ -118,9 +118,9 @@ def _improved_figure(analysis: "Analysis", study: Study) -> Figure:
     for (_, name, role), at, chance in zip(_TARGETS, estimates, (0.5, study.share), strict=True):
         layers.append(Line(role, [left, at, at], [100 * chance, 100 * chance, -5], name))
     sentence = (
-        f"The plain cut-off, {number(plain)}, is where half the patients improve. The "
-        f"class-balanced one, {number(balanced)}, is where {percent(study.share)} do, as in the "
-        "whole sample."
+        f"The plain cut-off, {study.place(plain)}, estimates where half the patients improve. The "
+        f"class-balanced one, {study.place(balanced)}, estimates where {percent(study.share)} do, "
+        "as in the whole sample."
     )
     y = Axis("improved (%)", -5, 105, fixed=True)
     return Figure("improved", "Who improved, by score", x, y, layers, sentence)

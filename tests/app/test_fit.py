@@ -138,6 +138,19 @@ def test_lopsided_classes_part_the_targets(fit):
     assert mcid["lopsided"] and "the two targets part" in summary["warnings"][0]
 
 
+def test_a_cut_off_beyond_the_scores_is_not_given_as_a_number(fit):
+    table = {"x": range(40), "y": [int(x not in (3, 8, 15)) for x in range(40)]}
+    text = fit(table, "--loss mcid --y y --x x")
+    (plain,) = (line for line in text.splitlines() if "Plain MCID" in line)
+    assert "below 0" in plain and "everybody" in plain
+
+
+def test_separated_classes_get_a_cut_off_and_a_caution(fit):
+    summary = fit({"x": range(12), "y": [0] * 6 + [1] * 6}, "--loss mcid --y y --x x --json")
+    assert summary["mcid"]["plain"]["rule"] == "x of 6 or more"
+    assert "separates the classes perfectly" in summary["warnings"][0]
+
+
 def test_the_wrong_direction_is_pointed_out(fit):
     text = fit(clinic(), "--loss mcid --y improved --x after --baseline before --eta 1")
     assert "check the direction" in text

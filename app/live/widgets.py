@@ -121,7 +121,7 @@ def view_widgets(analysis: Analysis) -> list[Widget]:
     if playback is None:
         return widgets
     name = f"view_{playback.field}"
-    first = analysis.view.controls()[playback.field].default
+    first = analysis.view.controls()[playback.field].low
     player = asdict(playback) | {"name": name, "kind": "player", "first": first}
     return [player, *(widget for widget in widgets if widget["name"] != name)]
 

@@ -165,10 +165,6 @@ class Analysis(Choices):
         arguments = self.problem, self.prior, self.eta, self.draws, self.seed
         return self.streamed(("posterior", *arguments), lambda: sample_steps(*arguments))
 
-    def posteriors(self) -> Iterator[Posterior]:
-        """Ever longer runs of the sampler."""
-        return filter(None, self._runs())
-
     def sampling(self, draw: Callable[[Posterior], Frame] | None = None) -> Iterator[Frame]:
         """Frames that report progress, after which `posterior` costs nothing.
 
@@ -183,7 +179,7 @@ class Analysis(Choices):
 
     @cached_property
     def posterior(self) -> Posterior:
-        return _last(self.posteriors())
+        return _last(filter(None, self._runs()))
 
     @cached_property
     def grid(self) -> DensityGrid | None:

@@ -28,6 +28,17 @@ class Bell(NamedTuple):
     def log_volume(self) -> float:
         return float(np.log(self.root.diagonal()).sum())
 
+    @property
+    def directions(self) -> Array:
+        """Uncorrelated moves of one standard deviation, in rows, each nearest its own axis.
+
+        A triangle would move the last coordinate only along with all the rest, which is slow
+        where that one has a long flat tail, as a spline's end coefficient does.
+        """
+        conditional_sds = 1 / np.linalg.norm(inverse(self.root), axis=0)
+        left, _, right = np.linalg.svd(self.root / conditional_sds[:, None])
+        return left @ right @ self.root.T
+
     def place(self, z: Array) -> Array:
         return (self.root @ z.T).T + self.centre
 

@@ -145,7 +145,7 @@ class Ladder:
     @cached_property
     def _lines(self) -> tuple[Array, Array, Array, Array]:
         etas = np.array([rung.eta for rung in self.rungs])
-        directions = np.array([rung.bell.root.T for rung in self.rungs], order="C")
+        directions = np.array([rung.bell.directions for rung in self.rungs], order="C")
         columns = self.target.problem.packed.columns
         slopes = np.matmul(directions, columns, out=aligned(len(etas), *columns.shape))
         return etas, directions, slopes, np.array([rung.scales for rung in self.rungs])

@@ -104,8 +104,9 @@ def _task(task: Task) -> str:
 def _figures(plot: Plot, changes: Mapping[str, Any]) -> str:
     analysis = analysis_of(plot, changes)
     cards = "".join(map(card_html, analysis.frame().cards))
+    settings = " ".join(f"{label}: {at}." for label, at in in_words(plot.controls, analysis))
     address = escape(EXPLORER + link(analysis))
     return (
-        f'<div class="cards">{cards}</div><p class="settings">{escape(in_words(plot.controls, analysis))} '
+        f'<div class="cards">{cards}</div><p class="settings">{escape(settings)} '
         f'<a class="explore" href="{address}">Open in the explorer</a></p>'
     )

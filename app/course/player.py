@@ -51,7 +51,8 @@ class Player(Page):
             case {"plot": str(name), "settings": dict(kept)} if name in plots:
                 plot = plots[name]
                 state = self._open(plot, self._restored(plot, kept))
-                return state | {"then": in_words(plot.then, self._restored(plot, plot.then))}
+                move = in_words(plot.then, self._restored(plot, plot.then))
+                return state | {"then": " and ".join(f"“{label}” to {at}" for label, at in move)}
             case {"then": True} if self._live and self._plot:
                 self._live[0].change(self._plot.then)
                 return {}

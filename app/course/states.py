@@ -1,7 +1,7 @@
 """From a lesson's plots and tasks to the core's numbers. The player, `check` and `grade` agree
 because they all come through here."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,17 +29,16 @@ def control_specs(analysis: Analysis) -> dict[str, Control]:
     return {name: spec for part in parts for name, _, spec in part}
 
 
-def in_words(names: Iterable[str], analysis: Analysis) -> str:
-    """Where the named controls stand, as in “Sample size n = 200”."""
-    specs, settings, parts = control_specs(analysis), analysis.flat(), []
+def in_words(names: Iterable[str], analysis: Analysis) -> Iterator[tuple[str, str]]:
+    """The label of each named control, and where it stands."""
+    specs, settings = control_specs(analysis), analysis.flat()
     for name in names:
         if name in KINDS:
-            parts.append(f"{name.capitalize()}: {analysis.part(name).label}")
+            yield name.capitalize(), analysis.part(name).label
         elif name in specs:
             at = settings[name]
-            words = ("no", "yes")[at] if isinstance(at, bool) else dict(specs[name].options).get(at)
-            parts.append(specs[name].label + (f": {words}" if words else f" = {as_text(at)}"))
-    return ", ".join(parts)
+            words = ("off", "on")[at] if isinstance(at, bool) else dict(specs[name].options).get(at)
+            yield specs[name].label, words or as_text(at)
 
 
 def facts_of(analysis: Analysis) -> Facts:

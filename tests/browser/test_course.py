@@ -109,12 +109,12 @@ def test_the_plot_waits_for_the_prediction_and_the_links_follow_it(student):
     expect(student.step.locator(".why:visible, .stage")).to_have_count(0)
     student.choose(0)
     expect(student.step.locator(".why:visible")).to_have_count(2)
-    student.press("▶ Units: multiply y by = 10")
+    student.press("Set “Units: multiply y by” to 10")
     expect(student.stage.locator('.sentence[data-card="update"]')).to_contain_text("the truth, 50")
     expect(student.stage.locator(".explore")).to_have_attribute("href", re.compile("units=10&"))
 
     student.press("Next →")
-    for button in ("Hint", "Another hint", "Show me"):
+    for button in ("Hint", "Another hint", "Another hint", "Show me"):
         student.press(button)
     expect(student.box("Learning rate η")).to_have_value("0.25")
     student.check("Solved")

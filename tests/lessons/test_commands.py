@@ -165,7 +165,7 @@ def test_the_export_stands_alone_with_its_figures():
     assert "<script" not in html
     assert not re.search(r'(src="|url\()(?!data:)', html)
     assert "That takes four times the data." in html
-    assert "Sample size n = 200" in html
+    assert "Sample size n: 200." in html
     assert 'href="#term-learning-rate"' in html
     assert 'id="term-learning-rate"' in html
 

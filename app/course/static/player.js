@@ -147,7 +147,7 @@ class Player {
     this.warn(reply.error ?? "");
     if (plot !== this.staged || !plot || reply.error) return;
     this.stage.classList.remove("waiting");
-    Object.assign(this.find(".then"), { textContent: `▶ ${reply.then}`, hidden: !reply.then });
+    Object.assign(this.find(".then"), { textContent: `Set ${reply.then}`, hidden: !reply.then });
     this.moveWaits = Boolean(reply.then);
     this.remember(reply);
     this.draw();

@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from gibbs_lab.analysis import Analysis
 from gibbs_lab.exports.script import script
 from gibbs_lab.exports.tabular import csv_bytes
@@ -35,13 +37,16 @@ def _summary_csv(analysis: Analysis) -> bytes:
 
 
 def _draws_csv(analysis: Analysis) -> bytes:
-    results = Results(analysis)
+    results, signs = Results(analysis), analysis.posterior.signs
+    names, draws = results.names, results.draws
+    if signs is not None:
+        names, draws = (*names, "score_sign"), np.dstack([draws, signs])
     rows = (
         [chain, draw, *theta]
-        for chain, thetas in enumerate(results.draws.tolist())
-        for draw, theta in enumerate(thetas)
+        for chain, thetas in enumerate(draws)
+        for draw, theta in enumerate(thetas.tolist())
     )
-    return csv_bytes([["chain", "draw", *results.names], *rows])
+    return csv_bytes([["chain", "draw", *names], *rows])
 
 
 def _draws_netcdf(analysis: Analysis) -> bytes:

@@ -9,16 +9,15 @@ import panel as pn
 
 from gibbs_core.errors import GibbsError
 from gibbs_lab import workers
-from gibbs_lab.assets import asset
 from gibbs_lab.exports.files import FILES, File
 from gibbs_lab.figures import Figure
 from gibbs_lab.live.board import Board
 from gibbs_lab.settings import Settings
-from gibbs_lab.upload.drawer import Drawer
+from gibbs_lab.upload.drawer import Drawer, script
 
 
 class ExportButtons(Drawer):
-    _esm = asset("upload/drawer.js") + asset("exports/menu.js")
+    _esm = script("exports/menu.js")
 
     def __init__(self, settings: Settings, board: Board) -> None:
         super().__init__()

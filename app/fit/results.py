@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from gibbs_core.auc import roc
 from gibbs_core.errors import GibbsError
+from gibbs_core.losses import Auc
 from gibbs_core.propriety import require_proper
 from gibbs_lab.analysis import Analysis
 from gibbs_lab.figures import Card, Frame, Table
@@ -74,9 +76,18 @@ class Results:
             "target": analysis.loss.target,
             "level": analysis.level,
             **({"mcid": self._study.summary()} if self._study else {}),
+            **self._delong(),
             "warnings": self._warnings(),
             "notes": self._notes(),
         }
+
+    def _delong(self) -> dict[str, Any]:
+        data = self._analysis.data
+        rarer = min((data.y > 0).sum(), (data.y < 0).sum())
+        if not isinstance(self._analysis.loss, Auc) or data.score is None or rarer < 2:
+            return {}
+        lower, upper = roc(data.y, data.score).interval(self._analysis.level)
+        return {"delong": {"lower": lower, "upper": upper}}
 
     def _warnings(self) -> list[str]:
         analysis = self._analysis
@@ -99,8 +110,11 @@ class Results:
         """The draws as the variable `theta`, with dimensions chain, draw and parameter."""
         from arviz_base import from_dict
 
+        variables = {"theta": self.draws.copy()}
+        if (signs := self._analysis.posterior.signs) is not None:
+            variables["score_sign"] = signs
         tree = from_dict(
-            {"posterior": {"theta": self.draws.copy()}},
+            {"posterior": variables},
             coords={"parameter": list(self.names)},
             dims={"theta": ["parameter"]},
         )
@@ -124,6 +138,8 @@ class Results:
             f"The target is the {summary['target']}, from {summary['n']:,} rows, at "
             f"η = {number(summary['eta'])}. {self._analysis.choice.note}"
         )
+        if "delong" in summary:
+            sentence += f" DeLong's own interval is {interval(*summary['delong'].values())}."
         return Table("summary", "Summary", columns, rows, sentence.strip(), wide=True)
 
     @cached_property

@@ -1,15 +1,5 @@
 // Helpers for the upload and export panels. Users' words only ever become text nodes.
 
-function make(tag, properties = {}, ...children) {
-  const element = document.createElement(tag)
-  for (const [key, value] of Object.entries(properties)) {
-    if (key in element) element[key] = value
-    else element.setAttribute(key, value)
-  }
-  element.append(...children)
-  return element
-}
-
 function complain(status, message) {
   status.textContent = message
   status.classList.add("error")

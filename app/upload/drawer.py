@@ -18,6 +18,11 @@ log = logging.getLogger(__name__)
 warnings.filterwarnings("ignore", "reference already known")
 
 
+def script(*paths: str) -> str:
+    """A panel's JavaScript, after the helpers that it may use."""
+    return "".join(map(asset, ("live/make.js", "upload/drawer.js", *paths)))
+
+
 class Drawer(JSComponent):
     state = param.String(default="{}", doc="JSON for the page.")
 

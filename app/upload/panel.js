@@ -17,7 +17,7 @@ function readingOptions(onchange) {
   const sheet = menu([])
   const header = make("input", {type: "number", min: 0, step: 1, placeholder: "Found by itself"})
   const decimal = menu([["", "Found by itself"], [".", "Point: 1,234.5"], [",", "Comma: 1.234,5"]])
-  const missing = make("input", {placeholder: "999; not done"})
+  const missing = make("input", {placeholder: "Such as 999; not done"})
   const encoding = menu([
     ["", "Found by itself"], ["cp1252", "Western"], ["cp1250", "Central European"], ["cp1251", "Cyrillic"],
     ["cp1253", "Greek"], ["cp1254", "Turkish"], ["cp1255", "Hebrew"], ["cp1256", "Arabic"],

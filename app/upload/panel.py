@@ -9,10 +9,9 @@ from gibbs_core.dataset import Response
 from gibbs_core.errors import GibbsError
 from gibbs_core.losses import LOSSES
 from gibbs_lab import workers
-from gibbs_lab.assets import asset
 from gibbs_lab.settings import Settings
 from gibbs_lab.tables.limits import MOST_BYTES, TOO_LARGE
-from gibbs_lab.upload.drawer import Drawer
+from gibbs_lab.upload.drawer import Drawer, script
 from gibbs_lab.upload.visit import Visit
 
 
@@ -31,7 +30,7 @@ def _losses() -> list[dict[str, Any]]:
 
 
 class UploadForm(Drawer):
-    _esm = asset("upload/drawer.js") + asset("upload/roles.js") + asset("upload/panel.js")
+    _esm = script("upload/roles.js", "upload/panel.js")
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()

@@ -42,7 +42,7 @@ function rolesForm(table, start, losses, ask, status, submit) {
   const about = make("p", {className: "about"})
   const outcome = field("", y)
   const scored = [
-    field("Score: the change, or the follow-up", score),
+    field("Change, or follow-up score", score),
     field("Baseline to subtract", baseline),
     field("Direction", direction),
   ]

@@ -93,6 +93,14 @@ def test_the_script_prints_the_numbers_on_screen(settings, upload, folder, monke
     assert ast.literal_eval(last) == summary
 
 
+def test_sparse_draws_keep_the_sign_of_the_score():
+    settings = {"data": "sparse", "data_candidates": 20, "n": 100, "draws": 400}
+    analysis = Analysis.of(settings)
+    signs = analysis.posterior.signs.ravel().tolist()
+    assert pd.read_csv(saved("gibbs-draws.csv", analysis)).score_sign.tolist() == signs
+    assert Results(analysis).to_arviz()["posterior"]["score_sign"].values.ravel().tolist() == signs
+
+
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()

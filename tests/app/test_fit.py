@@ -96,12 +96,15 @@ def test_squared_loss_at_a_given_rate_has_the_closed_form(fit):
 
 def test_auc_has_mann_whitneys_estimate_and_delongs_spread(fit):
     table = clinic()
-    (auc,) = fit(table, "--loss auc --y improved --x fall --json")["parameters"]
+    summary = fit(table, "--loss auc --y improved --x fall --json")
+    (auc,) = summary["parameters"]
     good, poor = (table.fall[table.improved == label].to_numpy() for label in ("Yes", "No"))
     wins = (np.sign(good[:, None] - poor) + 1) / 2
     variance = sum(wins.mean(axis).var(ddof=1) / wins.shape[1 - axis] for axis in (0, 1))
     assert auc["estimate"] == pytest.approx(stats.mannwhitneyu(good, poor)[0] / wins.size)
     assert auc["sd"] == pytest.approx(np.sqrt(variance), rel=4 / np.sqrt(8000))
+    expected = stats.norm.interval(0.95, wins.mean(), np.sqrt(variance))
+    assert tuple(summary["delong"].values()) == pytest.approx(expected)
 
 
 def test_mcid_is_the_same_from_a_change_or_from_two_visits(fit):

@@ -145,6 +145,10 @@ class Growth:
             )
         logs = isinstance(self.schedule, Logarithmic) or self.analysis.basis.is_ladder
         sentence = f"Theory gives {slope}{' up to a logarithm' * logs}, because {scaling.reason}."
+        if scaling.caveat:
+            sentence += f" {scaling.caveat}"
+        elif study.slope[0] > self.theory_slope / 2 + 2 * study.slope[1]:
+            sentence += " That limit is still far off here: a tight prior or a small η delays it."
         last = self.analysis.experiment.truth(study.sizes[-1])
         if self.analysis.basis.growth_power and last and len(last.design.names) == MOST_FUNCTIONS:
             sentence += f" Here J stops growing at {MOST_FUNCTIONS}."
@@ -212,7 +216,7 @@ class Growth:
         else:
             sentence = f"η stays at {start}."
         layers = _averaged(Role.POSTERIOR, sizes, eta, "η", np.nanmin(eta.mean) / 10)
-        if limit > 1e-9:
+        if limit > 0.02:
             layers.append(Line(Role.GUIDE, sizes, edge, "fastest safe fall", width=2))
             sentence += f" The rate survives any fall down to slope {number(-limit, 2)}."
         else:

@@ -37,8 +37,8 @@ _SEED_STRIDE = 1_000_000
 class ConcentrationView(View):
     coordinate: int = control(0, "Parameter", 0, 59)
     schedule: str = control("constant", "η as n grows", options=_SCHEDULES)
-    exponent: float = control(0.25, "η falls as n to the power", 0, 2, step=0.05)
-    radius: float = control(1.0, "Size of the ball", 0.1, 10, log=True)
+    exponent: float = control(0.25, "Divide η by n to the power", 0, 2, step=0.05)
+    radius: float = control(1.0, "Scale the ball by", 0.1, 10, log=True)
     effort: int = control(0, "Data sets", 0, len(_EFFORTS) - 1)
 
     key = "concentration"

@@ -195,7 +195,7 @@ class _Maps:
 
     def cards(self) -> list[Card]:
         cards = self.maps() | {"patient": self.patient(), "section": self.section()}
-        order = "estimate", "truth", "uncertainty", "patient", "error", "section"
+        order = "estimate", "patient", "truth", "uncertainty", "section", "error"
         return [cards[key] for key in order if key in cards]
 
 

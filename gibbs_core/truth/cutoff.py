@@ -152,7 +152,6 @@ class CutoffTruth(Truth):
         margin = float(np.minimum(-under, over).min())
         if margin < 1e-4:
             return CUBE_ROOT
+        slight = "The jump at the cut-off is so slight that only an enormous n would show this."
         reason = "the chance of each class jumps at the cut-off"
-        if 2 * margin < _SLIGHT_JUMP:
-            reason += ", though so slightly that only an enormous n would show it"
-        return Scaling(1, 1, reason)
+        return Scaling(1, 1, reason, slight if 2 * margin < _SLIGHT_JUMP else "")

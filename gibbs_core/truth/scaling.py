@@ -16,6 +16,8 @@ class Scaling:
     spread: float
     #: What decides the rate, to follow "because".
     reason: str
+    #: A sentence on why the rate may not show at ordinary sample sizes.
+    caveat: str = ""
     #: The total loss has about n^terms terms.
     terms: float = 1.0
     smoothness: float = float("inf")
@@ -41,7 +43,9 @@ class Scaling:
         return self.terms - self.growth - rate / self.spread
 
     def for_curve(self, smoothness: float, growth: float | None) -> "Scaling":
-        chosen = "the posterior chooses J" if growth is None else f"J grows as n to the {growth:g}"
+        chosen = (
+            "the posterior chooses J" if growth is None else f"J grows as n to the power {growth:g}"
+        )
         curve = (
             "the basis holds the true curve"
             if isinf(smoothness)

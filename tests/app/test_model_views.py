@@ -55,6 +55,11 @@ def test_a_prior_that_excludes_the_truth_is_named_as_the_cause():
     assert "excludes the truth" in cards["rate"].sentence
 
 
+def test_a_tight_prior_is_offered_as_the_reason_for_a_flat_slope():
+    assert "tight prior" in growth(prior_sd=0.01)[1]["rate"].sentence
+    assert "tight prior" not in growth()[1]["rate"].sentence
+
+
 def test_a_fixed_basis_stalls_where_a_growing_one_goes_on():
     fixed, cards = growth(data="mean-curve")
     growing, _ = growth(data="mean-curve", basis_growth=0.33)

@@ -84,6 +84,8 @@ def model_groups(analysis: Analysis) -> dict[str, list[Widget]]:
     """The widgets in the order of the formula, under their headings."""
     general = {widget["name"]: widget for widget in _fields(analysis, "")}
     drawn = [general.pop("n"), general.pop("seed")]
+    if not analysis.view.uses_draws:
+        del general["draws"]
     simulated = analysis.source.fixed_n is None
     basis = _menu(analysis, "basis")
     eta = _widget("eta", Fixed.controls()["eta"])

@@ -30,6 +30,8 @@ class View(Component):
 
     #: The place of its tab.
     order: ClassVar[int]
+    #: Whether it shows the posterior whose length the `draws` setting gives.
+    uses_draws: ClassVar[bool] = True
 
     @classmethod
     def unavailable(cls, analysis: "Analysis") -> str | None:

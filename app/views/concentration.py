@@ -45,6 +45,7 @@ class ConcentrationView(View):
     label = "Concentration"
     help = "Does the posterior close in on the truth as the sample grows, and how fast?"
     order = 20
+    uses_draws = False
 
     @classmethod
     def unavailable(cls, analysis: "Analysis") -> str | None:

@@ -12,7 +12,7 @@ def test_the_manual_s_script_serves_a_dashboard_with_its_loss(tmp_path, start_se
     script = tmp_path / "expectile.py"
     on_the_given_port = "serve(int(sys.argv[-1]), browser=False)"
     script.write_text("import sys\n" + code.replace("serve()", on_the_given_port), "utf-8")
-    server = start_server(command=[sys.executable, str(script)])
+    server = start_server(command=lambda port: [sys.executable, str(script), str(port)])
     lab = lab_at(page, server.url).open("v=1&loss=expectile&loss_tau=0.9")
     before = lab.sentence("update").inner_text()
     lab.type("Expectile τ", 0.2)

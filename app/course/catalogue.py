@@ -9,9 +9,10 @@ from pathlib import Path
 from markdown_it.tree import SyntaxTreeNode
 
 from gibbs_core.errors import GibbsError
-from gibbs_lab.course.lesson import Lesson, LessonError, Prose
+from gibbs_lab.course.lesson import Lesson, LessonError, Prose, located
 from gibbs_lab.course.markup import GLOSSARY, MARKDOWN, read_text, slug_of
-from gibbs_lab.course.parse import located, read_lesson
+from gibbs_lab.course.parse import read_lesson
+from gibbs_lab.course.prose import ProseReader
 
 SHIPPED = Path(str(files("gibbs_lessons")))
 
@@ -108,10 +109,10 @@ def _read_glossary(path: Path) -> dict[str, Term]:
     """Each “## Term” heading with the text under it."""
     with located(path, 1):
         nodes = SyntaxTreeNode(MARKDOWN.parse(read_text(path))).children
-    entries: list[tuple[str, list]] = []
+    entries: list[tuple[str, list[SyntaxTreeNode]]] = []
     for node in nodes:
         if node.type == "heading" and node.tag == "h2":
             entries.append((node.children[0].content, []))
         elif entries:
-            entries[-1][1].extend(node.to_tokens())
-    return {slug_of(title): Term(title, Prose(tokens)) for title, tokens in entries}
+            entries[-1][1].append(node)
+    return {slug_of(title): Term(title, ProseReader(path)(text)) for title, text in entries}

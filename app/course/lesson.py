@@ -1,6 +1,7 @@
 """A lesson as values. `parse.py` reads them from a file."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +26,17 @@ class LessonError(GibbsError):
     def brief(self) -> str:
         """For a page that students see, which must not show the teacher's folders."""
         return f"{self.path.name}:{self.line}: {self.message}"
+
+
+@contextmanager
+def located(path: Path, line: int) -> Iterator[None]:
+    """Gives any `GibbsError` raised inside it a file and a line."""
+    try:
+        yield
+    except LessonError:
+        raise
+    except GibbsError as error:
+        raise LessonError(path, line, str(error)) from error
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
@@ -37,7 +38,7 @@ def slug_of(name: str) -> str:
 
 def local_target(href: str) -> tuple[str, str] | None:
     """(slug, "") for a link to a lesson, ("", term) for one to the glossary, else None."""
-    if not (found := _LOCAL_LINK.fullmatch(href)):
+    if not (found := _LOCAL_LINK.fullmatch(unquote(href))):
         return None
     return ("", found[2] or "") if found[1] == GLOSSARY else (slug_of(found[1]), "")
 
@@ -80,9 +81,7 @@ def _claim_rule(state: StateInline, silent: bool) -> bool:
             state.pending = state.pending.rstrip()
             if not state.pending and state.tokens and state.tokens[-1].type == "softbreak":
                 state.tokens[-1].type = "text"
-        token = state.push("claim", "", 0)
-        token.content = inside
-        token.meta["lines_in"] = state.src.count("\n", 0, state.pos)
+        state.push("claim", "", 0).content = inside
     state.pos = end + 2
     return True
 

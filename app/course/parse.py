@@ -2,45 +2,30 @@
 
 import keyword
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from gibbs_core.errors import GibbsError
 from gibbs_lab.course.expressions import Expression
 from gibbs_lab.course.fields import HeadFields, PlotFields, TaskFields, line_of, read_fields
 from gibbs_lab.course.lesson import (
     Block,
-    Claim,
     Lesson,
     LessonError,
-    Link,
     Miss,
     Option,
     Plot,
-    Prose,
     Question,
     Step,
     Task,
+    located,
 )
-from gibbs_lab.course.markup import MARKDOWN, read_claim, read_text, slug_of
+from gibbs_lab.course.markup import MARKDOWN, read_text, slug_of
+from gibbs_lab.course.prose import ProseReader
 
 MOST_CHARACTERS = 200_000
 _HEAD = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-
-
-@contextmanager
-def located(path: Path, line: int) -> Iterator[None]:
-    """Gives any `GibbsError` raised inside it a file and a line."""
-    try:
-        yield
-    except LessonError:
-        raise
-    except GibbsError as error:
-        raise LessonError(path, line, str(error)) from error
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -67,8 +52,7 @@ class _Reader:
         self.head_source = "\n" * text.count("\n", 0, head.start(1)) + head[1]
         self.head = read_fields(HeadFields, self.head_source, path, 1)
         self.body = Node(MARKDOWN.parse("\n" * head[0].count("\n") + text[head.end() :])).children
-        self.claims: list[Claim] = []
-        self.links: list[Link] = []
+        self.prose = ProseReader(path)
         self.names: set[str] = set()
 
     def error(self, line: int, message: str) -> LessonError:
@@ -97,8 +81,8 @@ class _Reader:
             head.misconception,
             head.minutes,
             [Step(*step) for step in steps],
-            self.claims,
-            self.links,
+            self.prose.claims,
+            self.prose.links,
         )
 
     def block(self, node: Node, earlier: Sequence[Block]) -> Block:
@@ -186,37 +170,6 @@ class _Reader:
     def read(self, text: str, line: int) -> Expression:
         with located(self.path, line):
             return Expression.read(text, line)
-
-    def prose(self, nodes: Sequence[Node], holds: bool = True) -> Prose:
-        tokens = [token for node in nodes for token in node.to_tokens()]
-        line = 1
-        for token in tokens:
-            line = token.map[0] + 1 if token.map else line
-            for part in [token, *(token.children or ())]:
-                mark = str(part.attrs.get("href") or part.attrs.get("src") or part.content)
-                before = token.content[: max(token.content.find(mark), 0)]
-                self.note(part, line + part.meta.get("lines_in", before.count("\n")), holds)
-        return Prose(tokens)
-
-    def note(self, token: Token, line: int, holds: bool) -> None:
-        with located(self.path, line):
-            if token.type == "claim":
-                self.claims.append(read_claim(token.content, line, holds))
-            elif token.type == "link_open":
-                self.links.append(Link(str(token.attrs["href"]), line))
-            elif token.type == "image":
-                raise GibbsError("Lessons cannot hold images. Use a plot block, or a link.")
-            elif token.type.startswith("math_"):
-                _require_latex(token)
-
-
-def _require_latex(token: Token) -> None:
-    try:
-        typeset = MARKDOWN.renderer.render([token], MARKDOWN.options, {})
-    except Exception as error:  # latex2mathml's errors have no common base.
-        raise GibbsError(f"The formula “{token.content.strip()}” is not LaTeX.") from error
-    if unknown := re.search(r">(\\[A-Za-z]+)<", typeset):
-        raise GibbsError(f"The formula uses {unknown[1]}, which is not a known LaTeX command.")
 
 
 def _split_list(nodes: Sequence[Node]) -> tuple[Sequence[Node], Sequence[Node]]:

@@ -12,9 +12,8 @@ from panel.custom import Child
 from gibbs_core.errors import GibbsError
 from gibbs_lab.analysis import Analysis
 from gibbs_lab.course.catalogue import Catalogue
-from gibbs_lab.course.lesson import Lesson, Plot, Task
+from gibbs_lab.course.lesson import Lesson, Plot, Task, located
 from gibbs_lab.course.page import Message, Page, scripts, styles
-from gibbs_lab.course.parse import located
 from gibbs_lab.course.render import glossary_html, page_address, steps_html
 from gibbs_lab.course.states import analysis_of, controlled, in_words, judge
 from gibbs_lab.links import link

@@ -211,10 +211,13 @@ def test_a_broken_or_doubled_file_leaves_the_others_served(tmp_path):
     written(tmp_path, SAMPLE)
     written(tmp_path, SAMPLE, "02-spread.md")
     written(tmp_path, "no head", "03-broken.md")
+    written(tmp_path, "## Term\n\n$\\left( n^$", "glossary.md")
+    assert "How wide" in course_page({"lesson": "spread"}, tmp_path).html
     assert list(shelf(tmp_path).lessons) == ["spread"]
     html = course_page({"course": ""}, tmp_path).html
     assert "02-spread.md:1: 01-spread.md has the same address" in html
     assert "03-broken.md:1:" in html
+    assert "glossary.md:3:" in html
     assert str(tmp_path) not in html
 
 

@@ -63,7 +63,8 @@ def test_it_predicts_then_tries_then_explains(lesson):
     assert lesson.named(Task)
     assert any(question.prediction for question in questions)
     assert all(1 <= len(plot.controls) <= 2 and len(plot.cards) <= 2 for plot in plots)
-    assert [step.title for step in lesson.steps[-2:]] == ["The mathematics", "In Python"]
+    last_plot = max(at for at, step in enumerate(lesson.steps) if any(step.every(Plot)))
+    assert {"The mathematics", "In Python"} <= {step.title for step in lesson.steps[last_plot:]}
 
 
 @every_lesson

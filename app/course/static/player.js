@@ -1,6 +1,6 @@
 // One lesson, a step at a time. Whatever follows an open question or task stays hidden.
 
-const PRESENTER_PIXELS = { most: 40, least: 18 };
+const LEAST_TYPE_PIXELS = 17;
 const TAKES_ARROWS = "input, select, textarea, [role=slider], [role=listbox], dialog";
 
 // Selecting works everywhere. The clipboard needs localhost or https, which a classroom lacks.
@@ -166,19 +166,23 @@ class Player {
     anchor.href = reply.link ?? anchor.href;
   }
 
-  // The largest type at which the step fits the projector's screen.
+  // The largest type, and the tallest plots, with which the step fits the projector's screen.
   fit() {
     if (!this.presenting) return;
     const body = this.find(".body");
-    const step = this.steps[this.index];
-    const text = [...step.children].filter((child) => !child.matches(".place, .veiled"));
-    const end = this.find(".ending").hidden ? text.at(-1) : this.find(".ending");
-    const overflows = () =>
-      end.getBoundingClientRect().bottom + body.scrollTop > body.getBoundingClientRect().bottom - 8;
-    const start = Math.min(PRESENTER_PIXELS.most, Math.round(innerWidth / 46));
-    for (let pixels = Math.max(start, PRESENTER_PIXELS.least); ; pixels--) {
-      body.style.fontSize = `${pixels}px`;
-      if (pixels <= PRESENTER_PIXELS.least || !overflows()) break;
+    const spare = (element) =>
+      body.getBoundingClientRect().bottom - element.getBoundingClientRect().bottom - body.scrollTop;
+    const text = this.steps[this.index].querySelectorAll(":scope > :not(.place, .veiled)");
+    const end = this.find(".ending").hidden ? [...text].at(-1) : this.find(".ending");
+    let pixels = Math.max(LEAST_TYPE_PIXELS, Math.round(innerWidth / 46));
+    do body.style.fontSize = `${pixels}px`;
+    while (spare(end) < 0.75 * pixels && --pixels >= LEAST_TYPE_PIXELS);
+    if (!this.staged || innerWidth < 1000) return;
+    const height = parseFloat(getComputedStyle(this.stage).getPropertyValue("--plot-height"));
+    const fitted = Math.max(200, Math.min(0.55 * innerHeight, height + spare(this.stage) - 20));
+    // A sentence that gains a line as a slider moves must not make the plot jump.
+    if (Math.abs(fitted - height) > 30) {
+      this.stage.style.setProperty("--plot-height", `${Math.floor(fitted)}px`);
     }
   }
 
@@ -227,8 +231,10 @@ export function render({ model, el }) {
   addEventListener("hashchange", () => player.go(player.linkedStep() ?? player.index), options);
   if (model.presenting) {
     addEventListener("keydown", (event) => player.key(event), options);
-    addEventListener("resize", () => player.fit(), options);
-    model.on("after_render", () => requestAnimationFrame(() => player.fit()));
+    // Fires when the page is first laid out, and whenever cards arrive.
+    const sizes = new ResizeObserver(() => requestAnimationFrame(() => player.fit()));
+    [player.stage, player.root].forEach((element) => sizes.observe(element));
+    document.fonts.addEventListener("loadingdone", () => player.fit(), options);
   }
   model.on("remove", () => listeners.abort());
 }

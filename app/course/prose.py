@@ -1,0 +1,53 @@
+"""Vets the running text of a file, and collects the claims and links in it with their lines."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from gibbs_core.errors import GibbsError
+from gibbs_lab.course.lesson import Claim, Link, Prose, located
+from gibbs_lab.course.markup import MARKDOWN, read_claim
+
+
+class ProseReader:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.claims: list[Claim] = []
+        self.links: list[Link] = []
+
+    def __call__(self, nodes: Sequence[Node], holds: bool = True) -> Prose:
+        """`holds` is False in a wrong option, whose conditions must fail."""
+        tokens = [token for node in nodes for token in node.to_tokens()]
+        line = 1
+        for token in tokens:
+            line = token.map[0] + 1 if token.map else line
+            for part in [token, *(token.children or ())]:
+                # Markdown gives lines to paragraphs only, so the part is sought within its own.
+                mark = str(part.attrs.get("href") or part.attrs.get("src") or part.content)
+                before = token.content[: max(token.content.find(mark), 0)]
+                self._note(part, line + before.count("\n"), holds)
+        return Prose(tokens)
+
+    def _note(self, token: Token, line: int, holds: bool) -> None:
+        with located(self.path, line):
+            if token.type == "claim":
+                self.claims.append(read_claim(token.content, line, holds))
+            elif token.type == "link_open":
+                self.links.append(Link(str(token.attrs["href"]), line))
+            elif token.type == "image":
+                raise GibbsError("Lessons cannot hold images. Use a plot block, or a link.")
+            elif token.type.startswith("math_"):
+                _require_latex(token)
+
+
+def _require_latex(token: Token) -> None:
+    try:
+        typeset = MARKDOWN.renderer.render([token], MARKDOWN.options, {})
+    except Exception as error:  # latex2mathml's errors have no common base.
+        formula = " ".join(token.content.split())
+        raise GibbsError(f"The formula “{formula}” is not LaTeX.") from error
+    if unknown := re.search(r">(\\[A-Za-z]+)<", typeset):
+        raise GibbsError(f"The formula uses {unknown[1]}, which is not a known LaTeX command.")

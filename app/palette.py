@@ -21,6 +21,8 @@ class Role(Enum):
     #: The empirical risk, and the loss factor made from it.
     LOSS = Style("#d55e00", "dashdot")
     POSTERIOR = Style("#0072b2", width=3)
+    #: Another Gibbs posterior on the same plot, under a different loss.
+    SECOND = Style("#8c510a", marker="triangle")
     NORMAL_LIMIT = Style("#b0568c", "dashed")
     SANDWICH = Style("#00805e", "dashdot", marker="square")
     BOOTSTRAP = Style("#c98500", marker="triangle")

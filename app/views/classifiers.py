@@ -189,7 +189,7 @@ class ClassifiersView(View):
         counting = _with(analysis, loss=ZeroOne(), prior=prior)
         other = _with(analysis, loss=Hinge()) if analysis.loss.reversible_score else analysis
         step = _Side(counting, Role.POSTERIOR, "0–1", "step")
-        convex = _Side(other, Role.BOOTSTRAP, other.loss.label.lower(), "convex")
+        convex = _Side(other, Role.SECOND, other.loss.label.lower(), "convex")
         for done, side in enumerate((step, convex)):
             for _ in chain(side.analysis.choosing(), side.analysis.sampling()):
                 yield Frame([], progress=done / 2)

@@ -30,7 +30,7 @@ Facts = dict[str, float]
 
 _QUANTILES = {3: (0.1, 0.5, 0.9), 5: (0.1, 0.25, 0.5, 0.75, 0.9)}
 _QUANTILE_ROLES = {
-    0.1: Role.BOOTSTRAP,
+    0.1: Role.SECOND,
     0.25: Role.SANDWICH,
     0.5: Role.POSTERIOR,
     0.75: Role.NORMAL_LIMIT,

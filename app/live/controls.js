@@ -1,15 +1,5 @@
 // Builds form fields from `model.form`, fills them from `model.state`, and sends changes back.
 
-const make = (tag, properties = {}, ...children) => {
-  const element = document.createElement(tag)
-  for (const [key, value] of Object.entries(properties)) {
-    if (key in element) element[key] = value
-    else element.setAttribute(key, value)
-  }
-  element.append(...children)
-  return element
-}
-
 const tidy = (value) => Number(value.toPrecision(10))
 const focused = (element) => element.getRootNode().activeElement === element
 const ROUND = [1, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.8, 2, 2.2, 2.5, 2.8, 3, 3.5, 4, 4.5, 5, 5.5, 6, 6.5, 7, 7.5, 8, 8.5, 9, 9.5]

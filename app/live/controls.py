@@ -30,7 +30,7 @@ class _Form(JSComponent):
     form = param.String(default="{}")
     state = param.String(default="{}")
 
-    _esm = asset("live/controls.js")
+    _esm = asset("live/make.js") + asset("live/controls.js")
     _stylesheets = [asset("live/controls.css")]  # noqa: RUF012
 
     def __init__(self, settings: Settings, layout: str) -> None:

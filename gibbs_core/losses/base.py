@@ -78,7 +78,7 @@ class Loss(Component):
 
     def formula(self) -> str:
         """LaTeX for ℓ, with the current numbers."""
-        return r"\ell(y, u)"
+        return r"\text{your own function of } y, u"
 
     def values(self, y: Array, u: Array) -> Array:
         """ℓ(y, u), broadcast."""

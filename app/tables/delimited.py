@@ -14,26 +14,25 @@ from gibbs_lab.tables.cells import is_word, number, quoted
 from gibbs_lab.tables.grid import Grid
 from gibbs_lab.tables.limits import MOST_ROWS, check_shape
 
-#: What spreadsheets write. A table has too few words to tell all other code pages apart.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030"]
+#: A table has too few words to tell Windows code pages apart, so others must be named.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 SEPARATORS = "\t;|,"
 SAMPLE_CHARACTERS = 60_000
 SAMPLE_ROWS = 200
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
-    match = charset_normalizer.from_bytes(
-        data,
-        cp_isolation=[encoding] if encoding else ENCODINGS,
-        threshold=100,
-        language_threshold=2,
-    ).best()
-    if match is None:
+    allowed = [encoding] if encoding else ENCODINGS
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=allowed, threshold=100, language_threshold=2
+    )
+    if not matches:
         raise GibbsError(
             f"The file is not text in {quoted(encoding) if encoding else 'a usual encoding'}: "
-            "save it as “CSV UTF-8” or as an Excel workbook (.xlsx)."
+            "save it as “CSV UTF-8” or .xlsx, or name its encoding (--encoding)."
         )
-    return str(match)
+    # Bytes are not valid UTF-8 by accident, however odd their text looks.
+    return str(min(matches, key=lambda match: match.encoding != "utf_8"))
 
 
 def split(text: str) -> tuple[Grid, str]:

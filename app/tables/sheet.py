@@ -96,8 +96,13 @@ class Sheet:
                     return found[0]
         close = difflib.get_close_matches(wanted[:100], self.names, n=1)
         hint = f"did you mean {quoted(close[0])}? The" if close else "the"
+        foreign = self.separator and not (
+            close or wanted.isascii() or "".join(self.names).isascii()
+        )
+        garbled = " (if these look garbled, name the file's --encoding)" if foreign else ""
         raise GibbsError(
-            f"There is no column {quoted(wanted)}: {hint} columns are {listed(self.names, 12)}."
+            f"There is no column {quoted(wanted)}: {hint} columns are "
+            f"{listed(self.names, 12)}{garbled}."
         )
 
     def has(self, wanted: str) -> bool:

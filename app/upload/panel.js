@@ -19,7 +19,7 @@ function readingOptions(onchange) {
   const decimal = menu([["", "Found by itself"], [".", "Point: 1,234.5"], [",", "Comma: 1.234,5"]])
   const missing = make("input", {placeholder: "Such as 999; not done"})
   const encoding = menu([
-    ["", "Found by itself"], ["cp1252", "Western"], ["cp1250", "Central European"], ["cp1251", "Cyrillic"],
+    ["", "Unicode or Western"], ["cp1250", "Central European"], ["cp1251", "Cyrillic"],
     ["cp1253", "Greek"], ["cp1254", "Turkish"], ["cp1255", "Hebrew"], ["cp1256", "Arabic"],
     ["gb18030", "Chinese"], ["cp932", "Japanese"], ["cp949", "Korean"], ["mac_roman", "Old Mac"],
   ])
@@ -48,7 +48,7 @@ function readingOptions(onchange) {
     },
     // A message that names a flag means one of these.
     openFor(message) {
-      details.open ||= /--(decimal|missing)/.test(message)
+      details.open ||= /--(decimal|missing|encoding)/.test(message)
     },
   }
 }
@@ -94,7 +94,10 @@ export function render({model, el}) {
 
   async function read(again) {
     const table = await ask({do: "read", with: {file, reading: options.values()}}, "Reading…")
-    if (!table) return
+    if (!table) {
+      if (status.textContent.includes("--encoding")) work.hidden = options.element.hidden = false
+      return options.openFor(status.textContent)
+    }
     const kept = again && table.names.includes(form?.choices().y) ? form.choices() : table.guess
     form = rolesForm(table, kept, losses, ask, status, analyse)
     formPlace.replaceChildren(form.element)

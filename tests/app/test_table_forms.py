@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from gibbs_core.dataset import Response
 from gibbs_core.errors import GibbsError
+from gibbs_lab.tables.delimited import decode
 from gibbs_lab.tables.roles import Roles, prepare
 from gibbs_lab.tables.sheet import Reading, read_sheet
 
@@ -134,14 +135,28 @@ def test_saved_form_gives_the_clean_result(form):
     [
         ("mejoría del año", "cp1252", False),
         ("Größe (µm, °C, €)", "cp1252", False),
-        ("изменение", "cp1251", False),
-        ("痛みの変化", "cp932", False),
+        ("изменение", "cp1251", True),
+        ("痛みの変化", "cp932", True),
+        ("Roë Fâfé-Geçgünü", "utf-8", False),
+        ("Roë Fâfé-Geçgünü", "cp1252", False),
         ("zmiana płci", "cp1250", True),
     ],
 )
 def test_names_in_windows_encodings(name, encoding, told):
     data = text([[value] for value in CHANGE], [name], separator=";").encode(encoding)
     assert read_sheet(data, Reading(encoding=encoding if told else None)).names == [name]
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.text(st.characters(categories=["L", "S"]), min_size=1, max_size=6))
+def test_utf_8_is_never_taken_for_another_encoding(name):
+    written = f"a{name}\n1\n2\n"
+    assert decode(written.encode()) == written
+
+
+def test_garbled_names_point_to_the_encoding():
+    with pytest.raises(GibbsError, match="--encoding"):
+        read("боль\n1\n2\n".encode("cp1251"), Roles(Response.NUMBER, "боль"))
 
 
 @pytest.mark.parametrize("spelling", ["", " ", "NA", "n/a", "NaN", ".", "—", "#N/A", "NULL", "?"])

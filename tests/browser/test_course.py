@@ -139,6 +139,7 @@ def test_progress_outlives_the_server_and_travels_in_a_file(
     student.press("Next →")
     server.stop()
     student.choose(0)
+    expect(page.locator(".summary")).to_contain_text("Lesson complete")
     with page.expect_navigation():
         server.start()
     expect(student.step.locator("li.right.chosen")).to_be_visible()

@@ -7,6 +7,7 @@ import dataclasses
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, ClassVar, Generic, TypeVar
 
 from gibbs_core.errors import GibbsError
@@ -52,8 +53,9 @@ class Component:
     def __post_init__(self) -> None:
         for name, spec in self.controls().items():
             value = getattr(self, name)
-            if isinstance(value, float) and not math.isfinite(value):
-                raise GibbsError(f"{spec.label} must be a finite number, not {value}.")
+            numeric = isinstance(spec.default, float)
+            if numeric and not (isinstance(value, Real) and math.isfinite(value)):
+                raise GibbsError(f"{spec.label} must be one finite number, not {value}.")
 
     @classmethod
     def controls(cls) -> dict[str, Control]:

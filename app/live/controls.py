@@ -30,7 +30,8 @@ class _Form(JSComponent):
     form = param.String(default="{}")
     state = param.String(default="{}")
 
-    _esm = asset("live/make.js") + asset("live/controls.js")
+    # The plots' guard rides along, because it must be in place before their first update.
+    _esm = "".join(asset(f"live/{name}.js") for name in ("whole_paints", "make", "controls"))
     _stylesheets = [asset("live/controls.css")]  # noqa: RUF012
 
     def __init__(self, settings: Settings, layout: str) -> None:

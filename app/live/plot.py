@@ -129,8 +129,6 @@ class LivePlot:
         # These two let the script set up the keyboard: once drawn, and for each new figure.
         self.model.js_on_change("inner_width", gestures)
         self.model.js_on_change("tags", gestures)
-        guard = CustomJS(args={"plot": self.model}, code=asset("live/whole_paints.js"))
-        self.model.js_on_change("inner_width", guard)
         self.model.toolbar.on_change("tags", lambda name, old, new: self.gesture(*new))
 
     def gesture(self, kind: str, *values: float) -> None:

@@ -159,7 +159,7 @@ def _sets(analysis: "Analysis", found: Survey) -> Generator[Frame, None, Card]:
 
 
 def _rehearsal(analysis: "Analysis", found: Survey) -> Generator[Frame, None, tuple[Card, int]]:
-    arguments = _question(analysis), found.resamples, analysis.eta
+    arguments = _question(analysis), found, analysis.eta
     key = "resamples", found, analysis.eta
     outcomes = yield from awaited(analysis, key, lambda: resample_outcomes(*arguments))
     if not len(outcomes):

@@ -33,6 +33,13 @@ def drawing(
     return last.flat
 
 
+def resample_draws(
+    resamples: Resamples, index: int, prior: Prior, eta: float, seed: int
+) -> Work[Array]:
+    problem, share = resamples.problem(index), index / len(resamples)
+    return drawing(problem, prior, eta, DRAWS, seed + index, share)
+
+
 def chain_strains(
     resamples: Resamples, prior: Prior, eta: float, sets: CredibleSets, seed: int
 ) -> Work[Array]:
@@ -40,8 +47,7 @@ def chain_strains(
     strains = np.full((len(resamples), len(sets.targets)), np.nan)
     for index in range(len(resamples)):
         with suppress(GibbsError):
-            problem, share = resamples.problem(index), index / len(resamples)
-            draws = yield from drawing(problem, prior, eta, DRAWS, seed + index, share)
+            draws = yield from resample_draws(resamples, index, prior, eta, seed)
             strains[index] = sets.strains(draws, resamples.reference[None])[0]
     return strains
 

@@ -19,7 +19,7 @@ MOST_DIMENSIONS = 8
 #: The weights hold up if nine resamples in ten have this effective number of points.
 LEAST_EFFECTIVE = 50
 _TAIL_DEGREES = 6
-_DRAWS_FOR_A_BAND = 800
+_PLACES = ((np.arange(800) + 0.5) / 800).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,11 @@ class Cloud:
         weights = np.exp(np.maximum(logs, -30, out=logs), out=logs)
         weights /= weights.sum(axis=1, keepdims=True)
         return weights
+
+    def draws(self, weights: NDArray[np.float32]) -> Array:
+        """Evenly spaced picks from the points, by one resample's `weights`."""
+        running = np.cumsum(weights)
+        return self.points[np.searchsorted(running, _PLACES * running[-1])]
 
     def strains(
         self, weights: NDArray[np.float32], sets: CredibleSets, reference: Array
@@ -72,12 +77,9 @@ class Cloud:
         self, weights: NDArray[np.float32], sets: CredibleSets, reference: Array
     ) -> Work[Array]:
         strains = np.full(len(weights), np.nan)
-        places = ((np.arange(_DRAWS_FOR_A_BAND) + 0.5) / _DRAWS_FOR_A_BAND).astype(np.float32)
         for index in np.flatnonzero(np.isfinite(weights[:, 0])):
             yield float(index / len(weights))
-            running = np.cumsum(weights[index])
-            draws = self.points[np.searchsorted(running, places * running[-1])]
-            strains[index] = sets.band_strains(draws, reference[None])[0]
+            strains[index] = sets.band_strains(self.draws(weights[index]), reference[None])[0]
         return strains
 
     def pooled_moments(self, eta: float) -> tuple[Array, Array]:

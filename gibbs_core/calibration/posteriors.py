@@ -1,6 +1,9 @@
 """Picks, for each η, the cheapest sound way to find every resample's credible sets."""
 
+from contextlib import suppress
+
 import numpy as np
+from numpy.typing import NDArray
 
 from gibbs_core.arrays import Array
 from gibbs_core.asymptotics import Asymptotics
@@ -10,6 +13,7 @@ from gibbs_core.calibration.particles import Cloud
 from gibbs_core.calibration.resamples import Resamples
 from gibbs_core.calibration.sets import CredibleSets
 from gibbs_core.calibration.work import Work, portion
+from gibbs_core.errors import GibbsError
 from gibbs_core.losses.base import Shape
 from gibbs_core.priors.base import Prior
 from gibbs_core.problem import Problem
@@ -39,7 +43,7 @@ class ResamplePosteriors:
         seed: int,
     ) -> None:
         self.problem, self.prior, self.resamples, self.sets = problem, prior, resamples, sets
-        self.start, self._limit, self._seed = start, limit, seed
+        self.start, self.limit, self._seed = start, limit, seed
         self._step = problem.loss.shape is Shape.STEP
         self._exact = self._step and is_single_cutoff(problem)
         self._clouds: dict[tuple[int, int], Cloud | None] = {}
@@ -51,6 +55,30 @@ class ResamplePosteriors:
 
     def shared(self, k: int) -> Work[Array | None]:
         """Strains from one set of points for all resamples, or None if its weights collapse."""
+        weighted = yield from portion(self._weighted(k), 0, 0.5)
+        if weighted is None:
+            return None
+        self.methods[k] = EXACT if self._exact else PARTICLES
+        cloud, weights = weighted
+        work = cloud.strains(weights, self.sets, self.resamples.reference)
+        return (yield from portion(work, 0.5, 1))
+
+    def draws(self, k: int) -> Work[list[Array]]:
+        """Draws for each resample that has a posterior."""
+        # A cell of the exact posterior is an interval, which one point cannot stand for in a draw.
+        weighted = None if self._exact else (yield from self._weighted(k))
+        if weighted is not None:
+            return [weighted[0].draws(row) for row in weighted[1] if np.isfinite(row[0])]
+        eta, seed = self.eta(k), self._seed
+        found = []
+        for index in range(len(self.resamples)):
+            with suppress(GibbsError):
+                found.append(
+                    (yield from chains.resample_draws(self.resamples, index, self.prior, eta, seed))
+                )
+        return found
+
+    def _weighted(self, k: int) -> Work[tuple[Cloud, NDArray[np.float32]] | None]:
         # Under a step loss each resample has peaks of its own, which shared points would miss.
         if (self._step and not self._exact) or self.problem.d > particles.MOST_DIMENSIONS:
             return None
@@ -58,22 +86,19 @@ class ResamplePosteriors:
         self._clouds = {key: cloud for key, cloud in self._clouds.items() if key[0] == anchor}
         for attempt in range(1 if self._exact else 3):
             if (anchor, attempt) not in self._clouds:
-                made = yield from portion(self._cloud(anchor, attempt), 0, 0.5)
-                self._clouds[anchor, attempt] = made
+                self._clouds[anchor, attempt] = yield from self._cloud(anchor, attempt)
             cloud = self._clouds[anchor, attempt]
             if cloud is None:
                 continue
             weights = cloud.weights(self.eta(k))
             if self._exact or particles.hold_up(weights):
-                self.methods[k] = EXACT if self._exact else PARTICLES
-                work = cloud.strains(weights, self.sets, self.resamples.reference)
-                return (yield from portion(work, 0.5, 1))
+                return cloud, weights
         return None
 
     def can_shift(self, k: int) -> bool:
         # A posterior much narrower than the resamples' spread says little about where they go.
         plenty = self.problem.n >= ROWS_TO_SHIFT * self.problem.d
-        return self._limit is not None and plenty and k <= 2
+        return self.limit is not None and plenty and k <= 2
 
     def shifted(self, k: int) -> Work[Array]:
         """Strains from the data's own posterior, moved as each resample would move it."""
@@ -100,9 +125,9 @@ class ResamplePosteriors:
         eta, resamples = self.eta(anchor), self.resamples
         if self._exact:
             return (yield from particles.cell_cloud(resamples, self.prior, eta))
-        if attempt == 0 and self._limit is not None:
+        if attempt == 0 and self.limit is not None:
             centre = resamples.reference
-            spread = self._limit.normal_limit(eta) + self._limit.sampling
+            spread = self.limit.normal_limit(eta) + self.limit.sampling
         elif attempt == 1:
             draws = yield from chains.drawing(
                 self.problem, self.prior, eta, chains.DRAWS, self._seed

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gibbs_core.calibration.chains import DRAWS, drawing
+from gibbs_core.asymptotics import Asymptotics
 from gibbs_core.calibration.curve import CoverageCurve
 from gibbs_core.calibration.gpc import Calibration, Calibrator, targets_of
+from gibbs_core.calibration.posteriors import ResamplePosteriors
 from gibbs_core.calibration.resamples import Resamples
+from gibbs_core.calibration.sets import CredibleSets
 from gibbs_core.calibration.work import Work, portion
-from gibbs_core.errors import GibbsError
 from gibbs_core.rates import Gpc, Question
 from gibbs_core.studies.coverage import judge
 
@@ -26,6 +27,7 @@ class Survey:
     #: The first few resamples, to show.
     resamples: Resamples
     smoothed: bool
+    limit: Asymptotics | None
 
     @property
     def curve(self) -> CoverageCurve:
@@ -44,19 +46,17 @@ def survey(question: Question, rate: Gpc) -> Work[Survey]:
     search = calibrator.search
     yield from portion(search.extend(2 * calibration.eta / span, calibration.eta * span), 0.7, 1)
     shown = search.posteriors.resamples.first(SHOWN_RESAMPLES)
-    return Survey(calibration, search.curve(), shown, calibrator.world is not None)
+    return Survey(
+        calibration, search.curve(), shown, calibrator.world is not None, search.posteriors.limit
+    )
 
 
-def resample_outcomes(question: Question, resamples: Resamples, eta: float) -> Work[np.ndarray]:
-    """(resamples, quantities): `judge` for each resample that has a posterior."""
-    _, prior, level, seed, _, features = question
-    target = resamples.reference if features is None else features @ resamples.reference
-    outcomes = []
-    for index in range(len(resamples)):
-        try:
-            problem, share = resamples.problem(index), index / len(resamples)
-            draws = yield from drawing(problem, prior, eta, DRAWS, seed + index, share)
-        except GibbsError:
-            continue
-        outcomes.append(judge(draws, target, level, features))
-    return np.array(outcomes)
+def resample_outcomes(question: Question, found: Survey, eta: float) -> Work[np.ndarray]:
+    """(resamples, quantities): `judge` for each of the survey's resamples that has a posterior."""
+    problem, prior, level, seed, _, features = question
+    shown, sets = found.resamples, CredibleSets(level, ())
+    each = yield from ResamplePosteriors(problem, prior, shown, sets, eta, found.limit, seed).draws(
+        0
+    )
+    target = shown.reference if features is None else features @ shown.reference
+    return np.array([judge(draws, target, level, features) for draws in each])

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from gibbs_core.calibration.resamples import pairs
+from gibbs_core.exact import density_grid
 from gibbs_core.studies.coverage import Trial
 from gibbs_lab.analysis import Analysis
 from gibbs_lab.figures import Figure, Notice
@@ -132,3 +134,12 @@ def test_a_reset_study_is_empty_and_says_how_to_start():
     assert isinstance(cards["intervals"], Figure)
     assert "Press play" in cards["intervals"].sentence
     assert facts["count"] == 0
+
+
+def test_the_rehearsal_draws_each_resamples_own_interval():
+    analysis, cards, _ = shown("calibration", "resamples", data="one-sample", eta=3)
+    resamples = pairs(analysis.problem, analysis.minimiser.theta, 40, analysis.seed)
+    for layer in cards["resamples"].layers[:2]:
+        for ends, (place, _) in zip(layer.x, layer.y, strict=True):
+            exact = density_grid(resamples.problem(place - 1), analysis.prior, 3.0)
+            np.testing.assert_allclose(exact.cdf(ends), [0.025, 0.975], atol=0.01)

@@ -74,7 +74,7 @@ def grade(
     from gibbs_lab.course.grade import grade as grade_folder
 
     slugs = [slug.strip() for given in only or () for slug in given.split(",")]
-    grades = grade_folder(folder, Catalogue.of(lessons).sound().lessons, slugs)
+    grades = grade_folder(folder, Catalogue.of(lessons).sound().lessons, slugs, out)
     for name, reason in grades.unread.items():
         typer.echo(f"Could not read {name}. {reason}", err=True)
     if out:

@@ -40,8 +40,13 @@ class Grades:
         return csv_bytes([columns, *([row.get(key, "") for key in columns] for row in self.rows)])
 
 
-def grade(folder: Path, lessons: Mapping[str, Lesson], only: Sequence[str] = ()) -> Grades:
-    """Grades the lessons in `only`, or else every lesson in which anyone has answered."""
+def grade(
+    folder: Path, lessons: Mapping[str, Lesson], only: Sequence[str] = (), out: Path | None = None
+) -> Grades:
+    """Grades the lessons in `only`, or else every lesson in which anyone has answered.
+
+    `out` is where the table will go. An earlier table there is no hand-in.
+    """
     if not folder.is_dir():
         raise GibbsError(f"There is no folder {folder}.")
     if unknown := [slug for slug in only if slug not in lessons]:
@@ -49,6 +54,8 @@ def grade(folder: Path, lessons: Mapping[str, Lesson], only: Sequence[str] = ())
     hand_ins: dict[str, Progress] = {}
     unread: dict[str, str] = {}
     for name, path in _files(folder):
+        if out and out.exists() and path.samefile(out):
+            continue
         try:
             with path.open("rb") as file:
                 hand_ins[name] = read_progress(file.read(MOST_BYTES + 1))

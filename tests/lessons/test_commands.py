@@ -142,6 +142,7 @@ def test_every_unreadable_file_is_named_and_the_rest_are_graded(graded, tmp_path
 def test_names_stay_text_in_a_spreadsheet(lessons, tmp_path):
     hand_in(tmp_path, "a.json", name="=1+1")
     hand_in(tmp_path, "b.json", name='Zoë, "Z"')
+    (tmp_path / "g.csv").write_text("last week's table")
     assert lessons("grade", tmp_path, "--lessons", TEACHER, "--out", tmp_path / "g.csv")[0] == 0
     with (tmp_path / "g.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row["name"] for row in csv.DictReader(file)] == ["'=1+1", 'Zoë, "Z"']

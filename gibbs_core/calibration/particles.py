@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import chdtri, ndtri
+from scipy.special import chdtri, ndtri, stdtrit
 
 from gibbs_core.arrays import Array
 from gibbs_core.calibration.resamples import Resamples
@@ -133,11 +133,14 @@ def _cloud(resamples: Resamples, eta: float, points: Array, log_mass: Array) -> 
 @lru_cache(maxsize=16)
 def _student_points(d: int, count: int) -> tuple[Array, Array]:
     """Quasi-random points from a standard Student-t, and their log density up to a constant."""
-    from scipy.stats import qmc  # Slow to import, and the first picture does not need it.
+    if d == 1:
+        points = stdtrit(_TAIL_DEGREES, (np.arange(count)[:, None] + 0.5) / count)
+    else:
+        from scipy.stats import qmc  # Slow to import, and the first picture does not need it.
 
-    uniform = qmc.Sobol(d + 1, seed=0).random(count).clip(1e-9, 1 - 1e-9)
-    shrink = np.sqrt(chdtri(_TAIL_DEGREES, uniform[:, -1:]) / _TAIL_DEGREES)
-    points = ndtri(uniform[:, :-1]) / shrink
+        uniform = qmc.Sobol(d + 1, seed=0).random(count).clip(1e-9, 1 - 1e-9)
+        shrink = np.sqrt(chdtri(_TAIL_DEGREES, uniform[:, -1:]) / _TAIL_DEGREES)
+        points = ndtri(uniform[:, :-1]) / shrink
     # In order along one axis, evenly spaced picks by weight are stratified draws.
     points = points[np.argsort(points[:, 0])]
     squares = (points**2).sum(axis=1)

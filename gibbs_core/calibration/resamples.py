@@ -16,6 +16,7 @@ from gibbs_core.problem import Problem
 #: More rows than this are dealt at random into this many groups, which are resampled whole.
 MOST_GROUPS = 4000
 _CELLS_AT_ONCE = 2**17
+_BLOCKS_A_PRODUCT = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,14 +53,18 @@ class Resamples:
         if not self.pool.loss.additive and self.pool.loss.shape is not Shape.STEP:
             return (yield from self._totals_one_by_one(thetas, eta))
         totals = np.zeros((len(self), len(thetas)), np.float32)
+        # Losses are quickest in blocks that fit the cache, and products in much larger ones.
         block = max(32, _CELLS_AT_ONCE // len(thetas))
-        for start in range(0, self.groups, block):
-            groups = range(start, min(start + block, self.groups))
-            counts = self.counts[:, start : groups.stop].astype(np.float32)
+        for first in range(0, self.groups, _BLOCKS_A_PRODUCT * block):
+            groups = range(first, min(first + _BLOCKS_A_PRODUCT * block, self.groups))
+            counts = self.counts[:, first : groups.stop].astype(np.float32)
+            losses = np.empty((len(groups), len(thetas)), np.float32)
             for weights, factors in self._parts:
-                losses = self._group_losses(groups, weights * eta, thetas)
-                totals += (counts * factors) @ losses.astype(np.float32)
-            yield groups.stop / self.groups
+                for at in range(0, len(groups), block):
+                    some = groups[at : at + block]
+                    losses[at : at + block] = self._group_losses(some, weights, thetas) * eta
+                    yield first / self.groups
+                totals += (counts * factors) @ losses
         return totals
 
     def _group_losses(self, groups: range, weights: Array, thetas: Array) -> Array:

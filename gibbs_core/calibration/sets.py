@@ -7,7 +7,7 @@ strain is at most 1. Strain grows about as √η, which lets a few values of η 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtri
+from scipy.special import chdtri, ndtri
 
 from gibbs_core.arrays import Array
 from gibbs_core.regions import ellipse, intervals, simultaneous_band
@@ -49,6 +49,8 @@ class CredibleSets:
     def strain_of_level(self, levels: Array, dimensions: int) -> Array:
         """The strain of a point on the edge of the set of mass `levels`, by the normal law."""
         outside = np.maximum(1 - levels, 1e-12)
+        if dimensions == 1:  # The same, and much quicker.
+            return ndtri(outside / 2) / ndtri((1 - self.level) / 2)
         return np.sqrt(chdtri(dimensions, outside) / chdtri(dimensions, 1 - self.level))
 
 

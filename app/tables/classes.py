@@ -36,11 +36,12 @@ def class_levels(column: Column) -> list[str]:
 def positive_levels(column: Column, given: Sequence[str]) -> list[str]:
     levels, name = class_levels(column), quoted(column.name)
     if not levels:
-        raise GibbsError(f"Column {name} has no values: choose another column.")
+        raise column.sheet.empty_column(column.name)
     if len(levels) == 1:
-        raise GibbsError(
-            f"Column {name} holds only one class, {quoted(levels[0])}: add rows of the other class."
-        )
+        remedy = "add rows of the other class"
+        if (column.labels.codes < 0).any():
+            remedy += ", or write “no” in the empty cells if that is what they mean"
+        raise GibbsError(f"Column {name} holds only one class, {quoted(levels[0])}: {remedy}.")
     if not given:
         return _evident(column)
     by_key = {label_key(level): level for level in levels}

@@ -84,7 +84,7 @@ class Column:
         chosen = values[:, int(self._decimal_mark(values) == ",")]
         if (huge := np.abs(chosen) > LARGEST).any():
             raise GibbsError(f"{self._cell(int(huge.argmax()))}, which is too large: correct it.")
-        self._note_sentinels(chosen)
+        self._note_far_values(chosen)
         if "%" in units:
             self.notes.append(f"Percentages in {quoted(self.name)} count as shares: 12% is 0.12.")
             chosen = chosen / 100
@@ -142,16 +142,23 @@ class Column:
             "choose the decimal mark (--decimal)."
         )
 
-    def _note_sentinels(self, values: Array) -> None:
-        coded = np.isin(values, SENTINELS)
-        others = values[~coded & ~np.isnan(values)]
-        if coded.any() and others.size > 2:
+    def _note_far_values(self, values: Array) -> None:
+        """Codes for "no answer", and one slip of the finger among enough values to tell."""
+        suspects = np.isin(values, SENTINELS)
+        distinct = np.unique(values[~np.isnan(values)])
+        if not suspects.any() and distinct.size > 5:
+            suspects = values == distinct[np.abs(distinct - np.median(distinct)).argmax()]
+        others = values[~suspects & ~np.isnan(values)]
+        if suspects.any() and others.size > 2:
             low, high = others.min(), others.max()
-            far = coded & ((values > high + 3 * (high - low)) | (values < low - 3 * (high - low)))
+            far = suspects & (
+                (values > high + 3 * (high - low)) | (values < low - 3 * (high - low))
+            )
             if far.any():
                 self.notes.append(
                     f"{self._cell(int(far.argmax()))}, far from the other values. It counts as a "
-                    "number: if it means “no answer”, list it as a missing value (--missing)."
+                    "number: correct it if it is a slip, or list it as a missing value (--missing) "
+                    "if it means “no answer”."
                 )
 
     @cached_property

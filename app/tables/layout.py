@@ -9,18 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gibbs_core.errors import GibbsError
-from gibbs_lab.tables.cells import NO_NUMBER, clean, is_word, key, number, quoted
+from gibbs_lab.tables.cells import clean, is_word, key, number
 from gibbs_lab.tables.grid import Grid
+from gibbs_lab.tables.totals import without_foot, without_subtotals
 
-#: The names are looked for in this many rows, and the totals in `FOOT_ROWS`.
+#: The names are looked for in this many rows.
 HEAD_ROWS = 100
-FOOT_ROWS = 12
-_TOTAL = re.compile(
-    r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|gesamt|somme|suma|mean|average|avg|median"
-    r"|mittelwert|moyenne)( ?[:(].*)?"
-)
-#: Max is also a name and SD a state, so these count only near a total or a mean.
-_SPREAD = re.compile(r"(sd|st\.? ?dev|std( dev)?|standard deviation|min|max|count)( ?[:(].*)?")
 _LOOSE_DIGIT = re.compile(r"(?<![\w^/])\d")
 
 
@@ -71,7 +65,7 @@ def find_layout(grid: Grid, header_row: int | None, wanted: Sequence[str] = ()) 
         body = _without_repeats(grid, body, header, head.numeric, notes)
     if not body.size:
         raise GibbsError("The table has names but no rows of data below them.")
-    body = _without_foot(grid, body, head.numeric, notes)
+    body = without_subtotals(grid, without_foot(grid, body, head.numeric, notes), notes)
     _check_lengths(grid, body, header)
     return Layout(header, more, body, notes)
 
@@ -150,68 +144,6 @@ def _without_repeats(
     if repeats.size:
         notes.append(f"The names are repeated, first in row {repeats[0] + 1}, and were skipped.")
     return np.setdiff1d(body, repeats, assume_unique=True)
-
-
-def _without_foot(
-    grid: Grid, body: NDArray[np.intp], numeric: NDArray[np.bool_], notes: list[str]
-) -> NDArray[np.intp]:
-    end, skipped = len(body), []
-    foot = [cell for row in body[-FOOT_ROWS:] for cell in grid.row(row)]
-    summed = any(_TOTAL.fullmatch(key(cell)) for cell in set(foot))
-    while end > max(2, len(body) - FOOT_ROWS):
-        row = body[end - 1]
-        cells = {j: cell for j, cell in enumerate(grid.row(row)) if cell}
-        j, first = next(iter(cells.items()))
-        gap_above = bool((np.diff(body[max(0, end - 5) : end]) > 1).any())
-        if summed and (label := _summary_label(grid, body[: end - 1], cells)):
-            skipped.append(f"Row {row + 1} ({quoted(label)}) sums up the others and was skipped.")
-        elif len(cells) == 1 and is_word(first) and _is_remark(first, numeric[j], gap_above):
-            skipped.append(f"Row {row + 1} ({quoted(first)}) was skipped as a note.")
-        elif _holds_sums(grid, body[: end - 1], cells):
-            skipped.append(f"Row {row + 1} holds the sums of the others and was skipped.")
-        else:
-            break
-        end -= 1
-    notes += reversed(skipped)
-    return body[:end]
-
-
-def _is_remark(text: str, among_numbers: bool, gap_above: bool) -> bool:
-    return (among_numbers and gap_above) or len(text.split()) > 2 or text[0] in "*#" or ":" in text
-
-
-def _summary_label(grid: Grid, above: NDArray[np.intp], cells: dict[int, str]) -> str | None:
-    """A word such as "Total" that no row of data has in that column."""
-    for j, cell in cells.items():
-        named = _TOTAL.fullmatch(key(cell)) or _SPREAD.fullmatch(key(cell))
-        if named and cell not in grid.texts[grid.codes[above, j]]:
-            return cell
-    return None
-
-
-def _holds_sums(grid: Grid, above: NDArray[np.intp], cells: dict[int, str]) -> bool:
-    """Whether every number in the row is its column's total, and one is too large for chance."""
-    stands_out = False
-    for j, cell in cells.items():
-        if not (total := number(cell)):
-            continue
-        head = _values(grid, above[:HEAD_ROWS], j)
-        value = total.point if total.point is not None else total.comma or 0.0
-        if head.size < 5:
-            return False
-        if abs(value) <= 2 * np.abs(head).max():
-            continue
-        values = _values(grid, above, j)
-        if not np.isclose(values.sum(), value, rtol=1e-4):
-            return False
-        stands_out = True
-    return stands_out
-
-
-def _values(grid: Grid, rows: NDArray[np.intp], j: int) -> NDArray[np.float64]:
-    cells = [cell for cell in grid.texts[grid.codes[rows, j]].tolist() if cell not in NO_NUMBER]
-    found = [parsed for cell in cells if (parsed := number(cell))]
-    return np.array([each.comma if each.point is None else each.point for each in found])
 
 
 def _check_lengths(grid: Grid, body: NDArray[np.intp], header: int | None) -> None:

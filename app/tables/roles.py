@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,7 +109,7 @@ def _complete_rows(sheet: Sheet, missing: dict[str, Mask]) -> tuple[Mask, list[s
     """The rows with every value, and a sentence on the others."""
     for name, absent in missing.items():
         if absent.all():
-            raise GibbsError(f"Column {quoted(name)} has no values: choose another column.")
+            raise sheet.empty_column(name)
     kept = ~np.logical_or.reduce(list(missing.values()))
     causes = "; ".join(
         f"{quoted(name)} in {_rows(sheet.rows[absent] + 1)}"
@@ -150,6 +151,14 @@ def _classes(column: Column, positives: list[str], kept: Mask) -> tuple[Array, t
             f"In {quoted(column.name)}, positive is {listed(positives)} "
             f"and negative is {listed(negatives)}."
         )
+    counts = np.bincount(codes, minlength=len(levels))
+    for at in np.flatnonzero(counts == 1):
+        others = [level for level in levels if (level in positives) != (levels[at] in positives)]
+        for meant in get_close_matches(levels[at], others, n=1, cutoff=0.8):
+            column.notes.append(
+                f"{column.first_cell_with(at)}, which is in the other class from {quoted(meant)}: "
+                "check its spelling."
+            )
     prefix = f"{column.name} " if column.is_numeric else ""
     return y, (prefix + ", ".join(negatives), prefix + ", ".join(positives))
 
@@ -157,11 +166,14 @@ def _classes(column: Column, positives: list[str], kept: Mask) -> tuple[Array, t
 def _score(columns: list[Column], lower_is_better: bool, kept: Mask) -> tuple[Array, str, str]:
     """The score turned so that higher is better, its name as given, and its name as turned."""
     values, names = columns[0].numbers[kept], [column.name for column in columns]
+    size = max(1e-100, *(np.abs(column.numbers[kept]).max() for column in columns))
+    # 0.3 − 0.1 and 0.4 − 0.2 must tie, whether they are subtracted here or by a formula.
+    places = 12 - int(np.ceil(np.log10(size)))
     if len(columns) == 2:
-        baseline = columns[1].numbers[kept]
-        size = max(np.abs(values).max(), np.abs(baseline).max(), 1e-100)
-        # 0.3 − 0.1 and 0.4 − 0.2 must tie.
-        values = np.round(values - baseline, 12 - int(np.ceil(np.log10(size))))
+        values = np.round(values - columns[1].numbers[kept], places)
+    else:
+        short = np.round(values, places - 4)
+        values = np.where(np.isclose(short, values, rtol=1e-11, atol=0), short, values)
     name = " − ".join(names)
     _varying(values, name)
     if not lower_is_better:

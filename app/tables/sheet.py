@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -69,9 +70,12 @@ class Sheet:
         heading = [clean(c) for c in (blank if layout.header is None else grid.row(layout.header))]
         used = set(np.flatnonzero(grid.filled()[self.rows].any(axis=0)))
         kept = [j for j, name in enumerate(heading) if name or j in used]
-        repeats = Counter(heading[j] for j in kept)
+        names = heading
+        if layout.header is not None and layout.header - 1 in layout.more_headings:
+            names = _with_groups(heading, grid.row(layout.header - 1))
+        repeats = Counter(names[j] for j in kept)
         #: Each column's place in the grid, by a name that no other column has.
-        self.places = {_unique_name(heading[j], j, repeats): j for j in kept}
+        self.places = {_unique_name(names[j], j, repeats): j for j in kept}
         self._headings = [heading, *map(grid.row, layout.more_headings)]
 
     @property
@@ -111,6 +115,12 @@ class Sheet:
         except GibbsError:
             return False
 
+    def empty_column(self, name: str) -> GibbsError:
+        # A program that writes formulas leaves their results for Excel to work out.
+        formulas = ", or, if it holds formulas, save the workbook again in Excel"
+        remedy = "choose another column" + formulas * (self.separator is None)
+        return GibbsError(f"Column {quoted(name)} has no values: {remedy}.")
+
     def preview(self, count: int) -> list[list[str]]:
         codes = self.grid.codes[self.rows[:count]][:, list(self.places.values())]
         return self.grid.texts[codes].tolist()
@@ -122,6 +132,17 @@ class Sheet:
         typed = self.grid.texts[codes[np.isnan(self.grid.stored[codes])]].tolist()
         found = [parsed for text in typed if (parsed := number(text))]
         return {"," if n.point is None else "." for n in found if None in (n.point, n.comma)}
+
+
+def _with_groups(names: list[str], above: list[str]) -> list[str]:
+    """Pain under Baseline and under Week 12 becomes "Baseline Pain" and "Week 12 Pain"."""
+    groups = accumulate(map(clean, above), lambda left, own: own or left)
+    joined = [f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)]
+    before, after = Counter(names), Counter(joined)
+    return [
+        full if name and before[name] > 1 and after[full] == 1 else name
+        for name, full in zip(names, joined, strict=True)
+    ]
 
 
 def _unique_name(name: str, place: int, repeats: Counter[str]) -> str:
@@ -142,7 +163,8 @@ def read_file(
         with open(path, "rb") as file:
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise GibbsError(f"{quoted(Path(path).name)} cannot be read: {error.strerror}.") from error
+        name = quoted(Path(path).name or str(path))
+        raise GibbsError(f"{name} cannot be read: {error.strerror}.") from error
     return read_sheet(data, reading, wanted)
 
 

@@ -40,10 +40,15 @@ class Workbook:
             return Grid.of([])
         # Rows come without the empty columns to their left, which the columns' letters count.
         margin: list[str | float] = [""] * sheet.start[1]
-        return Grid.of(
+        grid = Grid.of(
             margin + [cell if type(cell) in (float, int) else str(cell) for cell in row]  # type: ignore[misc]
             for row in sheet.iter_rows()
         )
+        # A cell merged downwards, such as a site's name, belongs to every row that it spans.
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            column = grid.codes[top : bottom + 1, left : left + 1]
+            column[1:] = column[:1]
+        return grid
 
 
 @contextmanager

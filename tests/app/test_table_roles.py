@@ -44,6 +44,30 @@ def test_anchor_levels_match_in_any_case():
     assert data.class_labels == ("Same, Worse", "Better, Much better")
 
 
+def test_a_change_worked_out_by_a_formula_ties_and_small_scores_stay_apart():
+    changes = [0.3 - 0.1, 0.4 - 0.2, 72.3 - 72.1, 1e-15, 2e-15]
+    table = "after,y\n" + "".join(f"{change!r},{at % 2}\n" for at, change in enumerate(changes))
+    assert anchored("y", table=table).data.score.tolist() == [0.2, 0.2, 0.2, 1e-15, 2e-15]
+
+
+def test_a_misspelt_anchor_is_pointed_out():
+    table = "after,y\n1,Same\n2,Same\n3,Better\n4,Beter\n5,Better\n"
+    notes = anchored("y", table=table, positive=("Better",)).notes
+    assert "Row 5 of column “y” holds “Beter”, which is in the other class" in notes[-1]
+
+
+def test_an_anchor_of_ticks_and_blanks_gets_its_remedy():
+    with pytest.raises(GibbsError, match="write “no” in the empty cells"):
+        anchored("y", table="after,y\n1,\n2,x\n3,\n4,x\n")
+
+
+def test_a_slip_of_the_finger_is_pointed_out():
+    assert (
+        "Row 4 of column “after” holds “55”" in prepared(table="after\n1\n7\n55\n3\n4\n9").notes[0]
+    )
+    assert not prepared(table="after\n1\n7\n15\n3\n4\n9").notes
+
+
 def test_a_misspelt_group_is_pointed_out():
     table = "after,arm\n1,drug\n2,drug\n3,placebo\n4,placbo\n5,placebo\n"
     assert (

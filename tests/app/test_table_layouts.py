@@ -1,0 +1,94 @@
+"""Sheets laid out for the eye: subtotals, merged cells and two rows of names."""
+
+import io
+
+import numpy as np
+import openpyxl
+import pytest
+
+from gibbs_core.dataset import Response
+from gibbs_core.errors import GibbsError
+from gibbs_lab.tables.roles import Roles, prepare
+from gibbs_lab.tables.sheet import read_sheet
+
+SITES = {"Leeds": [3, 5, 9], "York": [2, 8, 4, 7], "Hull": [6, 1, 3]}
+PAIN = [pain for values in SITES.values() for pain in values]
+
+
+def read(data, y="pain", **roles):
+    return prepare(read_sheet(data), Roles(Response.NUMBER, y, **roles))
+
+
+def workbook(rows, *merged):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save(file)
+    return file.getvalue()
+
+
+def by_site(closing):
+    return "id;site;pain\n" + "".join(
+        "".join(f"P{pain};{site};{pain}\n" for pain in values) + closing(site, np.array(values))
+        for site, values in SITES.items()
+    )
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        lambda site, pain: f";{site} Total;{pain.sum()}\n",
+        lambda site, pain: f"Subtotal;{site};{pain.sum()}\n\n",
+        lambda site, pain: f";Total;{pain.sum()}\n",
+        lambda site, pain: f"Mittelwert {site};;{pain.mean():.1f}\n".replace(".", ","),
+        lambda site, pain: f"Mean;;{pain.mean():.2f}\nSD;;{pain.std():.2f}\n",
+    ],
+)
+def test_subtotals_are_skipped_and_counted(closing):
+    prepared = read(by_site(closing))
+    assert prepared.data.y.tolist() == PAIN
+    assert "subtotals were skipped" in prepared.notes[-1] and "row 5" in prepared.notes[-1]
+
+
+def test_a_subtotal_that_does_not_add_up_is_pointed_out():
+    prepared = read(by_site(lambda site, pain: f";{site} Total;{pain.sum() + 1}\n"))
+    assert "Row 5 (“Leeds Total”) counts as data" in prepared.notes[0]
+
+
+@pytest.mark.parametrize("values", [[0] * 11 + [1], [*PAIN, 4, 2]])
+@pytest.mark.parametrize("label", ["Total knee", "Average"])
+def test_labels_that_sound_like_totals_stay_data(values, label):
+    rows = [f"{label if at % 4 == 3 else 'Other'},{pain}\n" for at, pain in enumerate(values)]
+    prepared = read("kind,pain\n" + "".join(rows))
+    assert (prepared.data.y.tolist(), prepared.notes) == (values, ())
+
+
+def test_a_last_row_of_means_needs_no_label():
+    table = "id,pain,age\n" + "".join(f"P{pain},{pain},{50 + pain}\n" for pain in PAIN)
+    assert read(table + ",4.8,54.8\n").data.y.tolist() == PAIN
+    assert read(table + ",4.8,61\n").data.y.tolist() == [*PAIN, 4.8]
+
+
+def test_a_merged_cell_belongs_to_every_row_that_it_spans():
+    rows = [[None, site, pain] for site, values in SITES.items() for pain in values]
+    book = workbook([[], [None, "site", "pain"], *rows], "B3:B5", "B6:B9", "B10:B12")
+    expected = [[site == "Leeds", site == "York"] for _, site, _ in rows]
+    assert read(book, covariates=("site",)).data.covariates.tolist() == expected
+
+
+def test_repeated_names_take_the_heading_above_them():
+    head = [["ID", "Baseline", None, "Week 12", None], [None, "Pain", "BMI", "Pain", "BMI"]]
+    rows = [[f"P{at}", 10, 25 + at, pain, 24 + at] for at, pain in enumerate(PAIN)]
+    book = workbook(head + rows, "A1:A2", "B1:C1", "D1:E1")
+    assert read_sheet(book).names[:3] == ["ID", "Baseline Pain", "Baseline BMI"]
+    assert read(book, "week 12 pain").data.y.tolist() == PAIN
+    with pytest.raises(GibbsError, match="choose from “Baseline Pain”, “Week 12 Pain”"):
+        read(book)
+
+
+def test_formulas_without_results_are_explained():
+    book = workbook([["before", "pain"], *([pain, "=A2-1"] for pain in PAIN)])
+    with pytest.raises(GibbsError, match="save the workbook again in Excel"):
+        read(book)

@@ -122,13 +122,15 @@ class Study:
 
     @cached_property
     def warnings(self) -> list[str]:
-        correlation, said = self.facts["anchor_correlation"], []
-        if correlation < 0:
+        # One wild score can wreck or reverse Pearson's correlation, so ranks have a say.
+        by_ranks, said = clinical.correlation(self.y, self.score, ranks=True), []
+        rating = abs(self.facts.get("rating_correlation", 0))
+        if by_ranks < 0:
             said.append(
                 "Patients who improved have the worse scores: check the direction "
                 "(lower is better) and which levels mean improved."
             )
-        elif max(correlation, abs(self.facts.get("rating_correlation", 0))) < WEAK_ANCHOR:
+        elif max(self.facts["anchor_correlation"], by_ranks, rating) < WEAK_ANCHOR:
             said.append(
                 f"The anchor's correlation with the score is below {WEAK_ANCHOR}, so no cut-off "
                 "separates the groups well: look for a better anchor."

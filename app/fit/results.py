@@ -10,6 +10,7 @@ from gibbs_core.auc import roc
 from gibbs_core.errors import GibbsError
 from gibbs_core.losses import Auc
 from gibbs_core.propriety import require_proper
+from gibbs_core.rates import Fixed
 from gibbs_lab.analysis import Analysis
 from gibbs_lab.figures import Card, Frame, Table
 from gibbs_lab.fit.mcid import Study, is_mcid
@@ -97,7 +98,7 @@ class Results:
             said.append("The chains have not mixed, so the summaries are rough: take more draws.")
         if not analysis.choice.reached and not (self._study and analysis.problem.d == 1):
             said.append(analysis.choice.note)
-        return said + (self._study.warnings if self._study else [])
+        return (self._study.warnings if self._study else []) + said
 
     def _notes(self) -> list[str]:
         analysis = self._analysis
@@ -138,6 +139,8 @@ class Results:
             f"The target is the {summary['target']}, from {summary['n']:,} rows, at "
             f"η = {number(summary['eta'])}. {self._analysis.choice.note}"
         )
+        if isinstance(self._analysis.rate, Fixed):
+            sentence = f"{sentence.strip()} η is set by hand, so the intervals are not calibrated."
         if "delong" in summary:
             sentence += f" DeLong's own interval is {interval(*summary['delong'].values())}."
         return Table("summary", "Summary", columns, rows, sentence.strip(), wide=True)

@@ -156,7 +156,19 @@ def test_separated_classes_get_a_cut_off_and_a_caution(fit):
 
 def test_the_wrong_direction_is_pointed_out(fit):
     text = fit(clinic(), "--loss mcid --y improved --x after --baseline before --eta 1")
-    assert "check the direction" in text
+    assert text.split("Warning: ")[1].startswith("Patients who improved have the worse scores")
+
+
+def test_one_wild_score_does_not_condemn_the_anchor(fit):
+    table = clinic()
+    table.loc[table.rating.idxmax(), "fall"] = -5000
+    summary = fit(table, "--loss mcid --y improved --x fall --eta 1 --json")
+    assert summary["mcid"]["anchor_correlation"] < 0
+    assert not summary["warnings"] and "holds “-5000" in summary["notes"][0]
+
+
+def test_a_rate_set_by_hand_is_called_uncalibrated(fit):
+    assert "set by hand" in fit(clinic(), "--loss squared --y fall --eta 1")
 
 
 def test_personalised_cut_off_does_not_depend_on_units(fit):

@@ -115,7 +115,7 @@ class Landmarks(Linear):
         return r"\theta_0 + \textstyle\sum_j (\theta_j - \theta_0)\, s_j,\; -1 \le s_j \le 1"
 
     def names(self, labels: tuple[str, ...], n: int) -> tuple[str, ...]:
-        return ("at mid-range", *(f"at highest {label}" for label in labels))
+        return ("cut-off at mid-range", *(f"cut-off at highest {label}" for label in labels))
 
     def on(self, domain: Array, labels: tuple[str, ...], n: int) -> Design:
         return _LandmarkDesign(self, np.asarray(domain, dtype=float), self.names(labels, n))

@@ -16,6 +16,7 @@ CARD_CSS = """
 .card figcaption { margin-top: 8px; font-size: 0.95rem; }
 .card .rows { overflow-x: auto; }
 .card table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
+@media screen and (max-width: 600px) { .card td { white-space: nowrap; } }
 .card th, .card td { padding: 5px 8px; border-bottom: 1px solid #e6eaee; text-align: left; }
 """  # noqa: E501
 
@@ -31,7 +32,7 @@ def card_html(card: Card) -> str:
             "<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) + "</tr>"
             for row in card.rows
         )
-        body = f'<div class="rows"><table><tr>{head}</tr>{rows}</table></div>'
+        body = f'<div class="rows" tabindex="0"><table><tr>{head}</tr>{rows}</table></div>'
     return (
         f'<figure class="card{" wide" if card.wide else ""}"><h3>{escape(card.title)}</h3>{body}'
         f"<figcaption>{escape(card.sentence)}</figcaption></figure>"

@@ -2,6 +2,7 @@
 
 from importlib.metadata import version
 
+from gibbs_core.clinical import Landmarks
 from gibbs_core.components import Component
 from gibbs_core.rates import Fixed
 from gibbs_lab.analysis import Analysis
@@ -69,6 +70,11 @@ def methods(analysis: Analysis) -> str:
         f"seed {analysis.seed}; largest R-hat {posterior.rhat().max():.2f}, smallest effective "
         f"sample size {posterior.ess().min():,.0f}).",
     ]
+    if isinstance(analysis.basis, Landmarks):
+        sentences.append(
+            "The prior applies to the landmarks: the cut-off with every covariate at mid-range, "
+            "and with each in turn at its highest. The summary gives an intercept and slopes."
+        )
     if is_mcid(analysis):
         negative, positive = data.class_labels
         sentences.append(

@@ -68,19 +68,22 @@ def report_html(analysis: Analysis) -> str:
 <style>{asset("exports/report.css")}{CARD_CSS}</style>
 </head>
 <body>
+<main>
 <h1>{title}</h1>
 <p class="about">A Gibbs Lab report. {escape(analysis.source.help)}</p>
 {_warnings(results.summary["warnings"])}
+<h2>Results</h2>
 {card_html(results.table())}
+{f"<h2>Notes</h2><ul>{notes}</ul>" if notes else ""}
 {_views(analysis)}
 <h2>Methods</h2>
 <p>{escape(methods(analysis))}</p>
-<div class="formulas">{formulas}</div>
-{f"<h2>Notes</h2><ul>{notes}</ul>" if notes else ""}
+<div class="formulas" tabindex="0">{formulas}</div>
 <h2>Settings</h2>
 {_settings(analysis)}
 <h2>Script</h2>
-<pre>{escape(script(analysis))}</pre>
+<pre tabindex="0">{escape(script(analysis))}</pre>
+</main>
 </body>
 </html>
 """

@@ -123,6 +123,9 @@ def test_the_report_stands_alone(upload, folder):
     for text in *expected, MARKUP, "We analysed 80 rows", "90% level", "Balance the classes: yes":
         assert text in page.text
     assert str(folder) not in page.text
+    outline = [tag for tag, _ in page.tags if tag in ("main", "h1", "h2", "h3")]
+    assert outline[:4] == ["main", "h1", "h2", "h3"]
+    assert all("tabindex" in given for _, given in page.tags if given.get("class") == "rows")
 
 
 def every_layer():

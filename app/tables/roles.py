@@ -152,7 +152,7 @@ def _classes(column: Column, positives: list[str], kept: Mask) -> tuple[Array, t
             f"and negative is {listed(negatives)}."
         )
     counts = np.bincount(codes, minlength=len(levels))
-    for at in np.flatnonzero(counts == 1):
+    for at in np.flatnonzero(counts == 1).tolist():
         others = [level for level in levels if (level in positives) != (levels[at] in positives)]
         for meant in get_close_matches(levels[at], others, n=1, cutoff=0.8):
             column.notes.append(

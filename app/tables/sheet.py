@@ -136,7 +136,7 @@ class Sheet:
 
 def _with_groups(names: list[str], above: list[str]) -> list[str]:
     """Pain under Baseline and under Week 12 becomes "Baseline Pain" and "Week 12 Pain"."""
-    groups = accumulate(map(clean, above), lambda left, own: own or left)
+    groups = map(clean, accumulate(above, lambda left, own: own or left))
     joined = [f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)]
     before, after = Counter(names), Counter(joined)
     return [

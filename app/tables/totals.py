@@ -32,7 +32,7 @@ def without_subtotals(grid: Grid, body: NDArray[np.intp], notes: list[str]) -> N
     named[named] = [bool(_SUBTOTAL.search(text)) for text in grid.texts[named].tolist()]
     marks = named[grid.codes][body]
     skipped, doubtful = np.zeros(len(body), dtype=bool), []
-    for j in np.flatnonzero(marks.any(axis=0)):
+    for j in np.flatnonzero(marks.any(axis=0)).tolist():
         marked = marks[:, j].copy()
         tried = np.flatnonzero(marked & ~np.r_[True, marked[:-1]])[:_TRIED]
         for at in tried:

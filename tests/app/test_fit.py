@@ -14,6 +14,7 @@ from scipy import special, stats
 from gibbs_core.sources import SOURCES
 from gibbs_lab import analyse, cli, read_data
 from gibbs_lab.analysis import SHARED, Analysis
+from gibbs_lab.exports.methods import methods
 from gibbs_lab.links import link
 from gibbs_lab.views import VIEWS
 
@@ -285,3 +286,11 @@ def test_a_negative_label_and_a_file_after_a_list(tmp_path, monkeypatch, capsys)
     with pytest.raises(SystemExit):
         cli.main()
     assert column(json.loads(capsys.readouterr().out), "estimate") == pytest.approx(8 / 9)
+
+
+def test_the_methods_say_what_a_personalised_prior_is_on(tmp_path):
+    clinic(60).to_csv(tmp_path / "clinic.csv")
+    data = read_data(tmp_path / "clinic.csv", loss="mcid", y="improved", x="fall", z="age")
+    analysis = Analysis.of({"data": data, "eta": 1})
+    assert analysis.problem.names == ("cut-off at mid-range", "cut-off at highest age")
+    assert "prior applies to the landmarks" in methods(analysis)

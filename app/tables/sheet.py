@@ -134,9 +134,13 @@ class Sheet:
         return {"," if n.point is None else "." for n in found if None in (n.point, n.comma)}
 
 
+def _own_or_left(left: str, own: str) -> str:
+    return own or left
+
+
 def _with_groups(names: list[str], above: list[str]) -> list[str]:
     """Pain under Baseline and under Week 12 becomes "Baseline Pain" and "Week 12 Pain"."""
-    groups = map(clean, accumulate(above, lambda left, own: own or left))
+    groups = accumulate(map(clean, above), _own_or_left)
     joined = [f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)]
     before, after = Counter(names), Counter(joined)
     return [

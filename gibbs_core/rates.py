@@ -218,7 +218,7 @@ class Matched(Rate):
         problem = question.problem
         assert problem.score is not None
         eta = roc(problem.y, problem.score, problem.weights).matched_rate()
-        return RateChoice(eta, note="1 / (2 × pairs × DeLong's variance).")
+        return RateChoice(eta, note="η is 1 / (2 × pairs × DeLong's variance).")
 
 
 RATES: Registry[Rate] = Registry(

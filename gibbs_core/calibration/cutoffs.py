@@ -5,6 +5,7 @@ again from it. Its truth is where that chance crosses the loss's threshold.
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -130,6 +131,14 @@ def _kept_scores(scores: Array, cutoff: float) -> Array:
     return scores[np.unique(np.clip(ranks, 0, len(scores) - 1))]
 
 
+def _spread(levels: Array, sizes: NDArray[Any]) -> float:
+    """The standard deviation, with far outliers pulled in so that one cannot set the bandwidth."""
+    low, high = np.quantile(levels, [0.25, 0.75], weights=sizes, method="inverted_cdf")
+    reach = 3 * (high - low) or np.inf
+    tamed = np.clip(levels, low - reach, high + reach)
+    return float(np.sqrt(np.cov(tamed, aweights=sizes, ddof=0)))
+
+
 def _smooth_chance(
     x: Array, positive: NDArray[np.bool_], weights: Array, n: float
 ) -> tuple[Array, Array]:
@@ -140,8 +149,10 @@ def _smooth_chance(
     rising = isotonic_regression(np.bincount(places, weights * positive) / sizes, weights=sizes).x
     if len(levels) == 1:
         return levels, rising
-    bin_width = np.sqrt(np.cov(x, aweights=weights, ddof=0)) * n**-0.2 / _BINS_PER_BANDWIDTH
-    bins = ((levels - levels[0]) / bin_width).round().astype(int)
+    bin_width = _spread(levels, sizes) * n**-0.2 / _BINS_PER_BANDWIDTH
+    steps = np.diff(((levels - levels[0]) / bin_width).round(), prepend=0)
+    # The kernel does not reach across a longer gap, so it needs no more bins.
+    bins = np.cumsum(np.minimum(steps, 10 * _BINS_PER_BANDWIDTH)).astype(int)
     mass, moment, events = (np.bincount(bins, sizes * part) for part in (1, levels, rising))
     above, below = gaussian_filter1d([events, mass], _BINS_PER_BANDWIDTH, mode="constant")
     used = mass > 0

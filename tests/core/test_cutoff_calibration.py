@@ -131,3 +131,12 @@ def test_a_chance_that_never_crosses_is_reported():
     found = calibrate(Problem(losses.Mcid(), problem.y, score=-problem.score), WIDE)
     assert not found.reached
     assert "direction" in found.note
+
+
+@pytest.mark.parametrize("far", [300, 1e12])
+def test_one_wild_score_leaves_the_rate_alone(far):
+    clean = patients(120)
+    score = np.where(clean.score == clean.score.max(), far, clean.score)
+    wild = calibrate(Problem(clean.loss, clean.y, score=score), WIDE)
+    usual = calibrate(clean, WIDE)
+    assert wild.eta == pytest.approx(usual.eta, abs=3 * np.hypot(wild.error, usual.error))

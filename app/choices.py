@@ -61,7 +61,7 @@ class Choices(Component):
     rate: Rate
     view: View
     n: int = control(100, "Sample size n", 5, 20_000, log=True)
-    seed: int = control(0, "Seed", 0, 999_999, help="Names the data set and the random draws.")
+    seed: int = control(0, "Seed", 0, 2**32 - 1, help="Names the data set and the random draws.")
     level: float = control(0.95, "Interval level", 0.5, 0.99, step=0.01)
     draws: int = control(4000, "Posterior draws", 400, 40_000, log=True)
     #: Row, across and up for each point that was dragged.

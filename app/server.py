@@ -42,6 +42,7 @@ def _warm_up(thorough: bool) -> None:
     for preset in PRESETS.values() if thorough else ():
         list(islice(Analysis.of(preset.settings).frames(), 3))
     notice.cancel()
+    gc.freeze()
     _say("Ready.")
 
 
@@ -83,7 +84,7 @@ def serve(
     # Visitors share the cores already, and BLAS's idle threads would spin on them.
     threadpool_limits(1, "blas")
     # After each write to a socket the event loop waits this long for a worker to let it run.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0005)
     asyncio.set_event_loop(asyncio.new_event_loop())
     addresses: list[str] = []
     server = _listen(port, address, origins, lessons=lessons, addresses=addresses)
@@ -95,6 +96,8 @@ def serve(
         segno.make(addresses[0]).terminal(compact=sys.stdout.encoding.lower() == "utf-8")
     # The libraries' objects live for good, and collections need not walk them again and again.
     gc.freeze()
+    # A full collection stalls a class for a third of a second, so they are made rare.
+    gc.set_threshold(10_000, 20, 50)
     workers.QUICK.submit(_warm_up, classroom)
     if browser:
         workers.QUICK.submit(webbrowser.open, here + "?join" * classroom)

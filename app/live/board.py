@@ -122,10 +122,11 @@ class Board(pn.viewable.Viewer):
         return ((asked, frame) for frame in asked.showing(self.only).frames())
 
     def _show_wait(self) -> None:
-        self._progress = self._progress or 0.0
+        self._progress, self._settings.busy = self._progress or 0.0, True
         self._show_status()
 
     def _show(self, result: tuple[Analysis, Frame] | GibbsError) -> None:
+        news = {}
         if isinstance(result, GibbsError):
             self._failure, self._progress = str(result), None
         else:
@@ -134,8 +135,8 @@ class Board(pn.viewable.Viewer):
             if frame.cards or frame.progress is None:
                 self._draw(frame.cards, _scene(analysis))
                 self.param.update(analysis=analysis, frame=frame)
-                self._settings.shown = analysis
-        self._settings.busy = self._progress is not None
+                news["shown"] = analysis
+        self._settings.param.update(news, busy=self._progress is not None)
         self._show_status()
 
     def _draw(self, cards: Sequence[Card], scene: Hashable) -> None:

@@ -38,12 +38,16 @@ class _Form(JSComponent):
         super().__init__(sizing_mode="stretch_width", margin=0, css_classes=[layout])
         self._settings = settings
         self._follower = Follower(self._job, self._show)
-        self._watcher = settings.param.watch(self._update, ["analysis", "shown", "busy", "message"])
+        self._watchers = [
+            settings.param.watch(self._asked, "analysis"),
+            settings.param.watch(self._update, ["shown", "busy", "message"]),
+        ]
         self._update()
 
     def close(self) -> None:
         self._follower.close()
-        self._settings.param.unwatch(self._watcher)
+        while self._watchers:
+            self._settings.param.unwatch(self._watchers.pop())
 
     def _groups(self, analysis: Analysis) -> Groups:
         raise NotImplementedError
@@ -60,6 +64,12 @@ class _Form(JSComponent):
         if isinstance(form, str):
             self.form = form
 
+    def _asked(self, event: param.parameterized.Event) -> None:
+        # A step of η waits for its picture, and then goes out in the same message.
+        if _reshaped(event.old, event.new):
+            self._update()
+            self._follower.refresh()
+
     def _update(self, *events: Any) -> None:
         settings = self._settings
         asked, shown = settings.analysis, settings.shown
@@ -74,8 +84,6 @@ class _Form(JSComponent):
             "message": settings.message,
         }
         self.state = json.dumps(state | self._extras())
-        if any(event.name == "analysis" and _reshaped(event.old, event.new) for event in events):
-            self._follower.refresh()
 
     def _handle_msg(self, changes: Any) -> None:
         self._settings.change(changes)

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from contextlib import ExitStack
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -31,10 +31,11 @@ class _Job(Generic[T]):
         self._seconds = 0.0
 
     @property
-    def lane(self) -> Executor:
-        return workers.QUICK if self._seconds < _QUICK_SECONDS else workers.SLOW
+    def long(self) -> bool:
+        return self._seconds > _QUICK_SECONDS
 
     def step(self) -> T | GibbsError | None:
+        workers.give_way()
         start = time.thread_time()
         try:
             return next(self._items, None)
@@ -113,10 +114,13 @@ class Follower(Generic[T]):
             self._outdated.clear()
             job = _Job(self._job())
             while not self._outdated.is_set() and await self._watched():
-                item = await self._step(job)
-                if item is None or not self._open:
-                    break
-                await self._on_page(partial(self._show, item))
+                with ExitStack() as urgency:
+                    if not job.long:
+                        urgency.enter_context(workers.urgently())
+                    item = await self._step(job, urgency.close)
+                    if item is None or not self._open:
+                        break
+                    await self._on_page(partial(self._show, item))
 
     async def _watched(self) -> bool:
         """Waits while nobody is connected, so that a closed tab costs nothing."""
@@ -127,10 +131,12 @@ class Follower(Generic[T]):
             await asyncio.sleep(1)
         return self._open
 
-    async def _step(self, job: _Job[T]) -> T | GibbsError | None:
-        step = asyncio.get_running_loop().run_in_executor(job.lane, job.step)
+    async def _step(self, job: _Job[T], overdue: Callable[[], None]) -> T | GibbsError | None:
+        lane = workers.SLOW if job.long else workers.QUICK
+        step = asyncio.get_running_loop().run_in_executor(lane, job.step)
         await asyncio.wait([step], timeout=_GRACE_SECONDS)
         if not step.done():
+            overdue()
             await self._on_page(self._show_wait)
             outdated: asyncio.Future[Any] = asyncio.ensure_future(self._outdated.wait())
             await asyncio.wait([step, outdated], return_when=asyncio.FIRST_COMPLETED)

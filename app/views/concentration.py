@@ -12,6 +12,7 @@ from gibbs_core.components import control
 from gibbs_core.concentration import Concentration, Plan, Trial, plan, run_trial
 from gibbs_core.rates import Fixed
 from gibbs_core.truth import Truth
+from gibbs_lab import workers
 from gibbs_lab.figures import Frame, Notice
 from gibbs_lab.pictures.growth import Growth
 from gibbs_lab.views.base import View
@@ -101,20 +102,21 @@ class ConcentrationView(View):
         growth = Growth(analysis, truth, schedule, self.radius, self.coordinate)
         done: list[Trial] = []
         total = data_sets * len(sizes)
-        drawn = reported = time.thread_time()
+        drawn, reported = time.monotonic(), time.thread_time()
         for index, n in product(range(data_sets), sizes):
             seed = analysis.seed + index * _SEED_STRIDE
             run = (draws, False) if index else (shown_draws, True)
             arguments = analysis.experiment, analysis.prior, schedule, n, seed, *run
             for step in analysis.streamed(("trial", *arguments), partial(run_trial, *arguments)):
+                workers.give_way()
                 if step is not None:
                     done.append(step)
                 elif time.thread_time() - reported > _SECONDS_A_REPORT:
                     yield Frame([], progress=len(done) / total)
                     reported = time.thread_time()
-            due = n == sizes[-1] and time.thread_time() - drawn > _SECONDS_A_PICTURE
+            due = n == sizes[-1] and time.monotonic() - drawn > _SECONDS_A_PICTURE
             if due or len(done) == total:
                 rows = [done[at : at + len(sizes)] for at in range(0, len(done), len(sizes))]
                 progress = len(done) / total if len(done) < total else None
                 yield growth.frame(Concentration(sizes, rows), progress)
-                drawn = reported = time.thread_time()
+                drawn, reported = time.monotonic(), time.thread_time()

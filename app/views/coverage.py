@@ -12,6 +12,7 @@ from gibbs_core.studies.coverage import Trial, quantities
 from gibbs_core.studies.ledger import MOST_DATA_SETS, Ledger
 from gibbs_core.studies.methods import Bootstrap, Gibbs, Method, Sandwich
 from gibbs_core.studies.models import MODELS, GammaModel
+from gibbs_lab import workers
 from gibbs_lab.figures import Card, Frame, Notice
 from gibbs_lab.pictures import coverage as pictures
 from gibbs_lab.pictures.coverage import Row
@@ -115,17 +116,18 @@ class CoverageView(View):
         self, analysis: "Analysis", filled: list[Row], rows: dict[str, Row], name: str
     ) -> Iterator[Frame]:
         """Runs the missing data sets, a method at a time in turn, and reports as it goes."""
-        since, steps = time.monotonic(), 0
+        since, steps = time.thread_time(), 0
         while behind := [row.ledger for row in filled if row.ledger.done < row.wanted]:
             for _ in min(behind, key=lambda ledger: ledger.done).advancing():
-                if time.monotonic() - since < _SECONDS_A_STEP:
+                workers.give_way()
+                if time.thread_time() - since < _SECONDS_A_STEP:
                     continue
                 steps += 1
                 if steps % _STEPS_A_PICTURE:
                     yield Frame([], progress=_progress(filled))
                 else:
                     yield self._frame(analysis, rows, name, _progress(filled))
-                since = time.monotonic()
+                since = time.thread_time()
 
     def _opened(self, row: Row) -> int:
         """The data set to show, counting from 1: the tapped one, or else the latest."""

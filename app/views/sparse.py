@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gibbs_core.arrays import Array
 from gibbs_core.priors import Sparse
@@ -53,8 +53,8 @@ class SparseView(View):
         yield Frame(cards, found.facts(), warning=mixing_warning(analysis.posterior))
 
 
-def _columns(role: Role, places: Array, heights: Array, label: str, width: float = 0.7) -> Area:
-    x = places[:, None] + width / 2 * np.array([-1, -1, 1, 1])
+def _columns(role: Role, places: ArrayLike, heights: Array, label: str, width: float = 0.7) -> Area:
+    x = np.asarray(places)[:, None] + width / 2 * np.array([-1, -1, 1, 1])
     return Area(role, x, heights[:, None] * np.array([0, 1, 1, 0]), label, 0.6)
 
 

@@ -189,7 +189,8 @@ class Calibrator:
             )
         lost = len(self._posteriors.resamples) - curve.resamples
         aside = f", leaving aside {lost} that had no posterior" if lost else ""
-        return f"It is the largest η at which {level} of {curve.resamples:,} {kind} are covered{aside}."
+        count = f"{curve.resamples:,} {kind}"
+        return f"It is the largest η at which {level} of {count} are covered{aside}."
 
 
 def _estimate(problem: Problem, seed: int) -> Array:

@@ -122,5 +122,5 @@ def _from_a_wider_prior(
 
 
 def _log_mass(target: Target, stage: Stage) -> float:
-    entropy = stage.rung.bell.log_volume + target.d / 2 * np.log(2 * np.pi * np.e)
+    entropy = stage.rung.bell.log_volume + target.d / 2 * (np.log(2 * np.pi) + 1)
     return float(target.log_density(stage.population).mean() + entropy)

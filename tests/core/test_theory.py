@@ -79,7 +79,7 @@ def test_a_cut_off_has_a_rate_that_works_only_if_the_chance_jumps():
         (priors.StudentT(0, 1, 3), stats.t(3)),
         (priors.Uniform(-3, 1), stats.uniform(-3, 4)),
     ],
-    ids=repr,
+    ids=["normal", "student-t", "uniform"],
 )
 def test_the_priors_mass_near_a_point_is_scipys(prior, law):
     radii = np.array([0.01, 0.9, 1.5, 30])

@@ -173,7 +173,9 @@ def tally_figure(level: float, row: Row, names: tuple[str, ...], column: int) ->
         lows.extend(running[len(running) // 2 :])
     tallies = [(names[k], tally(outcomes[:, k])) for k in (column, *others)]
     parts = [
-        f"{name} {share_with_error(t.coverage, t.coverage_error)}" for name, t in tallies if t.sets
+        f"{share_with_error(t.coverage, t.coverage_error)} for {name}"
+        for name, t in tallies
+        if t.sets
     ]
     sentence = (
         f"Coverage so far: {'; '.join(parts)}." if parts else "There is nothing to count yet."

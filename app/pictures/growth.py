@@ -196,7 +196,7 @@ class Growth:
             f"The mass farther than {number(self.radius)} from {self._goal} goes from "
             f"{_share(fixed, first)} at n = {sizes[first]:,} to {_share(fixed, -1)} at "
             f"n = {sizes[-1]:,}. A ball that starts with half the mass, and shrinks with the "
-            f"model's slope of {number(-rate, 2)}, ends with {_share(shrinking, -1)} outside."
+            f"theory's slope of {number(-rate, 2)}, ends with {_share(shrinking, -1)} outside."
         )
         ticks = {share: percent(share) for share in (0, 0.25, 0.5, 0.75, 1.0)}
         y = Axis("posterior mass outside", -0.04, 1.04, fixed=True, ticks=ticks)

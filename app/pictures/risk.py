@@ -54,18 +54,18 @@ def _true_risk(analysis: "Analysis", thetas: Array) -> Array | None:
 
 def _sentence(analysis: "Analysis", finite: bool) -> str:
     least, truth = analysis.minimiser, analysis.truth
-    where = f"at {point(least.theta)}"
+    where = f"at θ = {point(least.theta)}"
     if len(least.intervals):
         spans = [f"[{number(low)}, {number(high)})" for low, high in least.intervals[:3]]
-        where = "on " + " and ".join(spans) + " and elsewhere" * (len(least.intervals) > 3)
-    sentence = f"The average loss on these data is least {where}."
+        where = "for θ in " + " and ".join(spans) + " and elsewhere" * (len(least.intervals) > 3)
+    sentence = f"The average loss on these data is smallest {where}."
     if truth is None:
         return f"{sentence} Nobody knows the true risk of real data."
     if not finite:
         return f"{sentence} The true risk is infinite: the tails are too heavy for this loss."
     if truth.theta is None:
         return sentence
-    return f"{sentence} The true risk is least at {point(truth.theta)}."
+    return f"{sentence} The true risk is smallest at θ = {point(truth.theta)}."
 
 
 def _along(analysis: "Analysis", j: int) -> Figure:
@@ -88,7 +88,7 @@ def _along(analysis: "Analysis", j: int) -> Figure:
     if len(theta) > 1:
         sentence = (
             f"A slice with every other coefficient held at its estimate. Along it the average "
-            f"loss is least at {number(theta[j])}."
+            f"loss is smallest at {number(theta[j])}."
         )
     return Figure("risk", _TITLE, axis, y, layers, sentence)
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+from scipy.special import expit
 
 from gibbs_core.arrays import Array
 from gibbs_core.errors import ImproperPosteriorError
@@ -120,7 +121,9 @@ def _loss_factor(analysis: "Analysis", j: int, axis: Axis, peak: float) -> list[
 def _prior(analysis: "Analysis", axis: Axis) -> Line:
     ends = np.array(analysis.prior.support)
     corners = np.r_[ends, np.nextafter(ends, [-np.inf, np.inf])]
-    places = np.sort(np.r_[beyond(axis), corners[np.isfinite(corners)]])
+    # A narrow prior far from the posterior would fall between the places.
+    own = analysis.prior.between(ends[:1], ends[1:], expit(np.linspace(-9, 9, 101)))
+    places = np.sort(np.r_[beyond(axis), own, corners[np.isfinite(corners)]])
     return Line(Role.PRIOR, places, np.exp(analysis.prior.log_density(places[:, None])), "prior")
 
 

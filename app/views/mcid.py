@@ -21,7 +21,7 @@ class McidView(View):
         "Compare a hand-made chain",
         help="Random-walk Metropolis with small fixed steps, as one might write it at first.",
     )
-    steps: int = control(2000, "Its steps", 200, 200_000, log=True)
+    steps: int = control(2000, "Length of that chain", 200, 200_000, log=True)
 
     key = "mcid"
     label = "MCID"

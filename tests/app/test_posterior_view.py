@@ -81,3 +81,11 @@ def test_the_cut_off_is_drawn_where_the_predicted_class_changes():
         assert isinstance(truth, Line)
         centre = analysis.source.centre(np.asarray(truth.x)[:, None])
         np.testing.assert_allclose(truth.y[0], centre, atol=1e-3)
+
+
+@pytest.mark.parametrize("prior", ["normal", "laplace", "student-t"])
+def test_a_narrow_prior_far_from_the_data_is_drawn_whole(prior):
+    width = "prior_sd" if prior == "normal" else "prior_scale"
+    settings = {"data": "one-sample", "prior": prior, "prior_mean": -3, width: 0.05, "n": 5000}
+    line = layer(card(Analysis.of(settings), "update"), "prior")
+    assert np.trapezoid(line.y, line.x) == pytest.approx(1, abs=0.01)

@@ -59,7 +59,7 @@ async def work(process, port, size):
 
 
 async def visit(process, port):
-    for count in range(1, 601):
+    for count in range(1, 401):
         student = await Visitor(port).arrive(*[*PAGES.values()][count % 3])
         await student.change("eta", round(0.5 + count / 997, 6))
         student.leave()

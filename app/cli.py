@@ -1,5 +1,6 @@
 """The `gibbs-lab` command."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -35,8 +36,12 @@ def dashboard(
     """Serve the Gibbs Lab dashboard and course."""
     if context.invoked_subcommand is None:
         print("Starting Gibbs Lab…", flush=True)
+        # Collecting garbage while the libraries load would add a fifth to the wait.
+        gc.disable()
         from gibbs_lab.server import serve
 
+        gc.freeze()
+        gc.enable()
         origins = origin or ()
         serve(port, address, browser=browser, classroom=classroom, lessons=lessons, origins=origins)
 

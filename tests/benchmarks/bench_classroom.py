@@ -68,7 +68,7 @@ async def visit(process, port):
 
 
 def main(size=30, memory=True):
-    with running_server() as (process, port):
+    with running_server("--classroom") as (process, port):
         asyncio.run(work(process, port, size))
         print(f"memory: {process.memory_info().rss / 2**20:.0f} MB")
         if memory:

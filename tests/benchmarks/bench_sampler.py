@@ -7,8 +7,9 @@ leaves out compilation. The peers run if the `peers` extra is installed.
 import re
 import warnings
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from time import perf_counter, process_time
 
@@ -142,20 +143,28 @@ def vector_instructions():
         print(f"  {loss.key:<10}{max(map(''.join, widths), default='none'):>6}{each:>7.2f}")
 
 
+kept_workloads = cache(workloads)
+
+
+def one_run(name, seed):
+    work = kept_workloads()[name]
+    sample(work.problem, work.prior, work.eta, DRAWS, seed)
+
+
 def two_threads():
-    print("Work of two threads over one, by the wall clock (needs two idle cores)")
-    for name, work in workloads().items():
-
-        def job(seed, work=work):
-            sample(work.problem, work.prior, work.eta, DRAWS, seed)
-
+    """Processes share no lock, so they show how much the second core has to give."""
+    print("Work over one thread's, by the wall clock: two threads, two processes")
+    for name in workloads():
         seconds = []
-        for threads in 1, 2:
-            with ThreadPoolExecutor(threads) as pool:
-                seconds.append(
-                    quickest(lambda: list(pool.map(job, range(4))), clock=perf_counter)[0]
-                )
-        print(f"  {name:<20}{seconds[0] / seconds[1]:>5.2f}", flush=True)
+        for pool in ThreadPoolExecutor(1), ThreadPoolExecutor(2), ProcessPoolExecutor(2):
+
+            def runs(pool=pool, name=name):
+                list(pool.map(one_run, [name] * 4, range(4)))
+
+            with pool:
+                runs()
+                seconds.append(quickest(runs, clock=perf_counter)[0])
+        print(f"  {name:<20}{seconds[0] / seconds[1]:>5.2f}{seconds[0] / seconds[2]:>6.2f}")
 
 
 def growth():

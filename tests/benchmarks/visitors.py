@@ -18,11 +18,11 @@ PATIENCE = 60
 
 
 @contextlib.contextmanager
-def running_server(wait=True):
+def running_server(*options, wait=True):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    arguments = ["--classroom", "--address", "127.0.0.1", "--no-browser", "--port", str(port)]
+    arguments = [*options, "--address", "127.0.0.1", "--no-browser", "--port", str(port)]
     process = psutil.Popen(
         [sys.executable, "-m", "gibbs_lab", *arguments], stdout=subprocess.PIPE, text=True
     )

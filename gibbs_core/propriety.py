@@ -2,11 +2,11 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import nnls
 
 from gibbs_core.arrays import Array
 from gibbs_core.errors import GibbsError, ImproperPosteriorError
-from gibbs_core.losses.base import Loss
+from gibbs_core.losses.base import Loss, Terms
+from gibbs_core.minimisers.degeneracy import dependent_features, separable
 from gibbs_core.priors.base import Prior
 from gibbs_core.problem import Problem
 
@@ -35,22 +35,22 @@ def require_proper(problem: Problem, prior: Prior) -> None:
 
 def _why_loss_stays_bounded(problem: Problem) -> str | None:
     """Why θ can run off in some direction without the total loss growing, if it can."""
-    y, design, _, _ = problem.compact_terms
+    terms = problem.compact_terms
+    y = terms.y
     far = np.full(len(y), 1e6 * (1 + np.abs(y).max()))
     grows_up, grows_down = _grows(problem.loss, y, far), _grows(problem.loss, y, -far)
     if not (grows_up | grows_down).any():
         return f"{problem.loss.label} loss stops growing far from the data"
-    basis = _orthonormal_basis(design)
-    if basis is None:
+    if dependent_features(terms):
         return (
             "The data cannot tell some of the features apart (too few rows, or redundant columns)"
         )
     if (grows_up & grows_down).all():
         return None
-    # No direction lowers every term exactly when positive weights can balance these rows. The
-    # basis is orthonormal, so the least imbalance is either 0 or at least 1.
-    rows = np.vstack([basis[grows_up], -basis[grows_down]])
-    if nnls(rows.T, -rows.sum(axis=0))[1] < 0.5:
+    # A term that grows upwards is like a row of class −1, and one that grows downwards like +1.
+    rows = np.r_[np.flatnonzero(grows_up), np.flatnonzero(grows_down)]
+    classes = np.repeat([-1.0, 1.0], [grows_up.sum(), grows_down.sum()])
+    if not separable(Terms(*(column[rows] for column in terms))._replace(y=classes)):
         return None
     return "A boundary separates the classes perfectly (or only one is present)"
 
@@ -59,12 +59,3 @@ def _grows(loss: Loss, y: Array, far: Array) -> NDArray[np.bool_]:
     """For each row, whether its loss is still rising about linearly, or faster, at `far`."""
     there, beyond = loss.checked_values(y, far), loss.checked_values(y, 2 * far)
     return (beyond > 0) & (beyond >= 1.5 * there)
-
-
-def _orthonormal_basis(design: Array) -> Array | None:
-    """Orthonormal columns with the same span, or None if the design lacks full rank."""
-    sizes = np.abs(design).max(axis=0)
-    if len(design) < len(sizes) or not sizes.all():
-        return None
-    basis, singular_values, _ = np.linalg.svd(design / sizes, full_matrices=False)
-    return basis if singular_values[-1] > 1e-12 * singular_values[0] else None

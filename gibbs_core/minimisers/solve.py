@@ -26,7 +26,8 @@ SUSPECT_MARGIN = 10.0
 class Minimiser:
     theta: Array
     total_loss: float
-    #: Whether no θ has a smaller loss. False after a search, or if the loss has no minimum.
+    #: Whether no θ has a smaller loss. False after a search, or if the loss has no minimum. With
+    #: nearly dependent features (see `identified`), coefficients near 10¹² may still do better.
     exact: bool
     #: For a step loss in one dimension, every [low, high) of least loss.
     intervals: tuple[tuple[float, float], ...] = ()

@@ -1,7 +1,6 @@
 """The entry points, which check their input and hand it to a sampler."""
 
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import replace
 from numbers import Integral
 from time import thread_time
@@ -45,19 +44,6 @@ def sample(
     return _finished(deque(_run(problem, prior, eta, draws, seed, random_walk), maxlen=1)[0])
 
 
-def sample_stream(
-    problem: Problem,
-    prior: Prior,
-    eta: float = 1.0,
-    draws: int = 4000,
-    seed: int = 0,
-    *,
-    random_walk: float | None = None,
-) -> Iterator[Posterior]:
-    """Ever longer posteriors, a few a second. The last is the one that `sample` returns."""
-    return filter(None, sample_steps(problem, prior, eta, draws, seed, random_walk=random_walk))
-
-
 def sample_steps(
     problem: Problem,
     prior: Prior,
@@ -67,9 +53,10 @@ def sample_steps(
     *,
     random_walk: float | None = None,
 ) -> Run:
-    """`sample_stream`, with a None wherever a while has passed and there is nothing new to draw.
+    """Ever longer posteriors, a few a second. The last is the one that `sample` returns.
 
-    A server needs these pauses, to drop a job or share a thread during a long warm-up.
+    A None stands wherever there is nothing new to draw. A server needs these pauses, to drop a job
+    or share a thread during a long warm-up.
     """
     shown, due = _SHORTEST_FRAME - 1, thread_time() + _FRAME_SECONDS
     for posterior in _run(problem, prior, eta, draws, seed, random_walk):

@@ -6,7 +6,7 @@ from scipy.interpolate import BSpline
 from scipy.special import softmax
 
 from gibbs_core import GibbsError, Problem, losses, priors, sample
-from gibbs_core.sampling import choose, sample_stream
+from gibbs_core.sampling import choose, sample_steps
 
 SIZES = np.arange(4, 9)
 #: The relative error of one evidence, which adds to the error of counting draws.
@@ -75,7 +75,7 @@ def test_the_stream_ends_on_the_sample(monkeypatch):
     z = np.linspace(0, 1, 20)
     arguments = Problem(losses.Check(), np.sin(9 * z), np.hstack(bases(z))), priors.AdaptiveSize()
     monkeypatch.setattr(choose, "_FRAME_SECONDS", -1)
-    *early, last = sample_stream(*arguments)
+    *early, last = filter(None, sample_steps(*arguments))
     assert early
     assert_array_equal(last.draws, sample(*arguments).draws)
 

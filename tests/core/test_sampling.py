@@ -14,7 +14,7 @@ from scipy.special import softmax
 from gibbs_core import GibbsError, Problem, losses, priors, sample
 from gibbs_core.losses.base import Shape
 from gibbs_core.posterior import Posterior
-from gibbs_core.sampling import choose, sample_stream
+from gibbs_core.sampling import choose, sample_steps
 from gibbs_core.sampling.bell import Bell
 from gibbs_core.sampling.chains import ladder_around, run_chains
 from gibbs_core.sampling.screening import Screen
@@ -216,7 +216,7 @@ def test_draws_glide_as_the_learning_rate_moves(loss, d):
 def test_a_stream_grows_and_ends_on_the_sample(loss, monkeypatch):
     arguments = simulated(loss), priors.Normal(), 1.0, 20_001
     monkeypatch.setattr(choose, "_FRAME_SECONDS", -1)
-    runs = list(sample_stream(*arguments))
+    runs = list(filter(None, sample_steps(*arguments)))
     assert len(runs) > 1
     assert all(len(a.flat) < len(b.flat) for a, b in pairwise(runs))
     assert runs[-1].draws.shape == (4, 5001, 2)

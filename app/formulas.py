@@ -31,6 +31,9 @@ def _suit_browsers(element: Element) -> None:
             after.set("form", "prefix")
     if element.text == "1" and element.get("mathvariant") == "bold":
         element.text = "𝟏"
+    if element.tag == "msqrt":
+        # Over a short letter the root sign would hang far below the line.
+        element.append(Element("mspace", height="0.7em"))
 
 
 @lru_cache(maxsize=4096)

@@ -109,7 +109,10 @@ class LivePlot:
         plot.update(outline_line_color=None, min_border=4, min_border_right=14, tools=[])
         plot.update(css_classes=["plot"], context_menu=None, output_backend="canvas")
         plot.grid.grid_line_color = "#eceff2"
-        for axis, words in ((plot.xaxis[0], build.x_words), (plot.yaxis[0], build.y_words)):
+        for axis, grid, words in (
+            (plot.xaxis[0], plot.xgrid[0], build.x_words),
+            (plot.yaxis[0], plot.ygrid[0], build.y_words),
+        ):
             axis.update(axis_line_color="#aab2ba", major_tick_line_color="#aab2ba")
             axis.update(minor_tick_line_color=None, axis_label_text_font_style="normal")
             for part in ("axis_label", "major_label"):
@@ -119,6 +122,7 @@ class LivePlot:
                 axis.ticker = FixedTicker(ticks=[])
             else:
                 axis.ticker.desired_num_ticks = 5
+            grid.update(axis=axis, ticker=None)
 
     def _listen(self) -> None:
         gestures = CustomJS(

@@ -7,7 +7,7 @@ def test_tapping_the_coverage_curve_sets_the_learning_rate(lab):
     before = lab.open("v=1&view=normal-limit&data=one-sample&loss=squared").plots()
     lab.page.mouse.click(*lab.pixel("coverage", 4, 50))
     expect(lab.sentence("coverage")).to_contain_text("holds the truth 5")
-    assert lab.settled("eta=").plots()["density"] != before["density"]
+    assert lab.settled().plots()["density"] != before["density"]
 
 
 def test_a_tapped_cut_off_appears_on_the_roc_curve_and_survives_a_reload(lab):

@@ -5,8 +5,10 @@ def test_tapping_the_calibration_curve_sets_eta_everywhere(lab):
     lab.open("v=1&view=calibration")
     before = lab.plots()
     lab.page.mouse.click(*lab.pixel("curve", 4, 80))
-    lab.settled("eta=")
-    eta = lab.page.get_by_label("Learning rate η, typed").input_value()
+    box = lab.page.get_by_label("Learning rate η, typed")
+    expect(box).not_to_have_value("1")
+    eta = box.input_value()
+    lab.settled(f"eta={eta}")
     assert 3.8 < float(eta) < 4.2
     expect(lab.sentence("curve")).to_contain_text(f"At η = {eta},")
     assert lab.plots()["resamples"] != before["resamples"]

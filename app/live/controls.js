@@ -75,7 +75,7 @@ const BUILDERS = {
   seed(widget, send) {
     const [box, fill] = numberBox(widget, send)
     let seed = 0
-    const next = make("button", {onclick: () => send({seed: (seed = (seed + 1) % (widget.high + 1))})}, "New sample")
+    const next = make("button", {onclick: () => send({seed: (seed = (seed + 1) % (widget.high + 1))})}, widget.button ?? "New sample")
     box.id = "seed"
     return [[next, make("label", {htmlFor: "seed"}, widget.label), box], ({values}) => fill((seed = values.seed))]
   },

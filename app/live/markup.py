@@ -1,5 +1,6 @@
 """The HTML around a plot: its title, legend and sentence. Every text is escaped here."""
 
+import re
 from html import escape
 
 from gibbs_lab.figures import Area, Card, Figure, Heat, Layer, Line, Points, Rule, Table, Text
@@ -14,6 +15,15 @@ _MARKERS = {
     "star": '<path d="M12 0l1.6 4.3H18l-3.5 2.8 1.3 4.4L12 9l-3.8 2.5 1.3-4.4L6 4.3h4.4z"/>',
     "x": '<path d="M8 2l8 8M16 2l-8 8" stroke="currentColor" stroke-width="2"/>',
 }
+_NUMBER = r"−?\d[\d.,]{0,12}%?"
+_FIGURE = re.compile(
+    rf"{_NUMBER} ± {_NUMBER}|[\[(]{_NUMBER} {_NUMBER}[\])]|\b[^\W\d] = {_NUMBER}(?: ± {_NUMBER})?"
+)
+
+
+def _prose(text: str) -> str:
+    """Escaped text in which “n = 50”, “1.2 ± 0.1” and “[1, 2]” each stay on one line."""
+    return _FIGURE.sub(r'<span class="whole">\g<0></span>', escape(text))
 
 
 def _swatch(layer: Line | Rule | Area | Points) -> str:
@@ -49,7 +59,7 @@ def _table(table: Table) -> str:
     head = "".join(f'<th scope="col">{escape(name)}</th>' for name in table.columns)
     rows = "".join(
         f'<tr><th scope="row">{escape(first)}</th>'
-        + "".join(f"<td>{escape(cell)}</td>" for cell in rest)
+        + "".join(f"<td>{_prose(cell)}</td>" for cell in rest)
         + "</tr>"
         for first, *rest in table.rows
     )
@@ -66,7 +76,7 @@ def above(card: Card) -> str:
 
 def below(card: Card) -> str:
     hint = card.hint if isinstance(card, Figure) else ""
-    sentence = f'<p class="sentence" data-card="{escape(card.key)}">{escape(card.sentence)}'
+    sentence = f'<p class="sentence" data-card="{escape(card.key)}">{_prose(card.sentence)}'
     return sentence + (f' <span class="hint">{escape(hint)}</span></p>' if hint else "</p>")
 
 

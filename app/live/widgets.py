@@ -103,7 +103,8 @@ def model_groups(analysis: Analysis) -> dict[str, list[Widget]]:
             _menu(analysis, "rate") | {"about": ""},
             *(widget for widget in _fields(analysis, "rate") if widget != eta),
         ],
-        "More": [*general.values(), *drawn[1:] * (not simulated)],
+        # On real data the seed changes only the draws and the resamples.
+        "More": [*general.values(), *[drawn[1] | {"button": "New draws"}] * (not simulated)],
     }
 
 

@@ -30,14 +30,14 @@ class WhyView(View):
     coordinate: int = control(0, "Parameter", 0, 59)
     shift: float = control(
         1.5,
-        "Your normal's mean",
+        "Your normal's shift, in sd",
         *SHIFTS,
         step=0.1,
         help="How many of the posterior's standard deviations it lies from the posterior's mean.",
     )
     spread: float = control(
         2.0,
-        "Your normal's spread",
+        "Its spread ÷ the posterior's",
         *SPREADS,
         step=0.05,
         help="Its standard deviation, as a multiple of the posterior's.",

@@ -21,6 +21,6 @@ def test_a_tapped_cut_off_appears_on_the_roc_curve_and_survives_a_reload(lab):
 
 def test_the_best_normal_ties_with_a_normal_posterior(lab):
     lab.open("v=1&view=why&data=one-sample&loss=squared")
-    lab.type("Your normal's mean", 0)
-    lab.type("Your normal's spread", 1)
+    lab.type("Your normal's shift, in sd", 0)
+    lab.type("Its spread ÷ the posterior's", 1)
     expect(lab.sentence("optimum")).to_contain_text("A tie")

@@ -1,7 +1,7 @@
 """A user's table as a source of data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -88,7 +88,9 @@ class Upload(Source):
                 f"The covariates make {count:,} columns, more than the limit of "
                 f"{MOST_FUNCTIONS}: choose fewer, or merge rare groups."
             )
-        return cls(prepared, question, sheet.reading, file)
+        # A script must not choose among the sheets afresh.
+        title = sheet.title if len(sheet.siblings) > 1 else None
+        return cls(prepared, question, replace(sheet.reading, sheet=title), file)
 
     @property
     def help(self) -> str:  # type: ignore[override]
@@ -180,4 +182,5 @@ def read_data(
     )
     question.roles()
     reading = Reading(sheet, header_row, decimal, _texts(missing), encoding)
-    return Upload.of(read_file(file, reading, [y, *x, *z]), question, str(file))
+    wanted = [y, *x, *z, *_texts(baseline or ())]
+    return Upload.of(read_file(file, reading, wanted), question, str(file))

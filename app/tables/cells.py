@@ -8,6 +8,7 @@ from typing import NamedTuple
 MISSING = frozenset(
     {"", "na", "n/a", "n.a", "n. a", "<na>", "nan", "null", "nat", "missing", "unknown", "?"}
     | {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?", "\\n"}
+    | {"not known", "not recorded", "not available", "not applicable", "not answered", "no answer"}
 )
 #: These can be labels (no pain, a negative test), so they are missing only among numbers.
 NO_NUMBER = MISSING | {"-", "--", "---", "none", "nd", "n.d", "n/d", "k.a"}

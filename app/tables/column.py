@@ -19,7 +19,7 @@ LARGEST = 1e100
 #: Distinct values that decide whether a column is numeric.
 SAMPLE = 500
 #: Codes that surveys use for "no answer".
-SENTINELS = (99, 999, 9999, 99999, -9, -99, -999, -9999)
+SENTINELS = (77, 88, 99, 777, 888, 999, 9999, 99999, -9, -99, -999, -9999)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,17 @@ def label_key(text: str) -> str | float:
     if parsed is None:
         return key(text)
     return parsed.point if parsed.point is not None else parsed.comma or 0.0
+
+
+def _beyond_the_rest(
+    values: Array, suspects: NDArray[np.bool_], ranges: float
+) -> NDArray[np.bool_]:
+    """The suspects that lie outside the other values by over `ranges` times their range."""
+    others = values[~suspects & ~np.isnan(values)]
+    if others.size <= 2:
+        return np.zeros_like(suspects)
+    margin = ranges * np.ptp(others)
+    return suspects & ((values > others.max() + margin) | (values < others.min() - margin))
 
 
 class Column:
@@ -144,22 +155,17 @@ class Column:
 
     def _note_far_values(self, values: Array) -> None:
         """Codes for "no answer", and one slip of the finger among enough values to tell."""
-        suspects = np.isin(values, SENTINELS)
+        far = _beyond_the_rest(values, np.isin(values, SENTINELS), ranges=0.5)
         distinct = np.unique(values[~np.isnan(values)])
-        if not suspects.any() and distinct.size > 5:
-            suspects = values == distinct[np.abs(distinct - np.median(distinct)).argmax()]
-        others = values[~suspects & ~np.isnan(values)]
-        if suspects.any() and others.size > 2:
-            low, high = others.min(), others.max()
-            far = suspects & (
-                (values > high + 3 * (high - low)) | (values < low - 3 * (high - low))
+        if not far.any() and distinct.size > 5:
+            farthest = distinct[np.abs(distinct - np.median(distinct)).argmax()]
+            far = _beyond_the_rest(values, values == farthest, ranges=3)
+        if far.any():
+            self.notes.append(
+                f"{self._cell(int(far.argmax()))}, far from the other values. It counts as a "
+                "number: correct it if it is a slip, or list it as a missing value (--missing) "
+                "if it means “no answer”."
             )
-            if far.any():
-                self.notes.append(
-                    f"{self._cell(int(far.argmax()))}, far from the other values. It counts as a "
-                    "number: correct it if it is a slip, or list it as a missing value (--missing) "
-                    "if it means “no answer”."
-                )
 
     @cached_property
     def labels(self) -> Labels:

@@ -68,12 +68,12 @@ def _reader(text: str, separator: str) -> Iterator[list[str]]:
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
     """Refuses a stray quotation mark, which would swallow the rows after it unnoticed."""
-    count, quotes = 0, '"' in text
+    count, width, quotes = 0, 0, '"' in text
     try:
         for row in _reader(text, separator):
-            if quotes and "\n" in "".join(row) and _holds_rows(row, separator):
+            if quotes and "\n" in "".join(row) and _holds_rows(row, separator, width):
                 raise csv.Error
-            count += 1
+            count, width = count + 1, len(row)
             yield row
     except csv.Error:
         raise GibbsError(
@@ -82,7 +82,10 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
         ) from None
 
 
-def _holds_rows(row: list[str], separator: str) -> bool:
+def _holds_rows(row: list[str], separator: str, width: int) -> bool:
+    """`width` is that of the row above. A swallowed row brings all its separators with it."""
+    if len(row) == width and "".join(row).count(separator) < width - 1:
+        return False
     lines = [line for cell in row for line in cell.split("\n")[1:] if line]
     numeric = [line for line in lines if any(map(number, line.split(separator)))]
     return len(numeric) > len(lines) / 2 and any(separator in line for line in numeric)

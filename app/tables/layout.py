@@ -54,10 +54,10 @@ def find_layout(grid: Grid, header_row: int | None, wanted: Sequence[str] = ()) 
         header, start = int(used[at]), at + 1
         if at and used[at - 1] == header - 1:
             more.append(header - 1)
-        if start < len(head.rows) - 1 and head.is_units(start):
-            notes.append(f"Row {used[start] + 1} has no numbers and was read as a second heading.")
-            more.append(int(used[start]))
-            start += 1
+        start = head.end_of_headings(start)
+        for row in used[at + 1 : start].tolist():
+            notes.append(f"Row {row + 1} has no numbers and was read as another heading.")
+            more.append(row)
     if above := (start if at is None else at):
         notes.insert(0, f"The table starts in row {used[above] + 1}; the text above was skipped.")
     body = used[start:]
@@ -102,7 +102,9 @@ class _Head:
         runs = [at for at in range(len(data)) if data[at : at + 3].all()]
         best, best_score = None, (0, 0)
         for at in range(runs[0] if runs else len(data)):
-            if self.fill[at] <= self.usual_fill / 2 or not self.words[at] or self._recurs(at):
+            # R and pandas leave their column of row numbers without a name.
+            fill = self.fill[at] + (self.numeric[0] and not self.rows[at][0])
+            if fill <= self.usual_fill / 2 or not self.words[at] or self._recurs(at):
                 continue
             score = (int(self.words[at] - self.numbers[at]), len(set(self.rows[at]) - {""}))
             if best is None or score > best_score or (score == best_score and self._cut(best, at)):
@@ -112,23 +114,38 @@ class _Head:
     def _cut(self, earlier: int, later: int) -> bool:
         """Whether the earlier row is a detail of the export, not names with units below."""
         first = self.rows[earlier][0]
-        apart = self.indices[later] > self.indices[earlier] + 1
+        apart = self.indices[later] - self.indices[earlier] > later - earlier
         return bool(apart or first[:1] == "#" or first[-1:] == ":") and not self._counts(later)
 
     def _counts(self, at: int) -> bool:
         """Whether its words read like spoilt numbers: "<5", "about 3"."""
         return any(_LOOSE_DIGIT.search(self.rows[at][j]) for j in np.flatnonzero(self.numeric))
 
-    def _recurs(self, at: int) -> bool:
-        """Whether the row's labels all return below it, as labels of data do and names do not."""
+    def _returns(self, at: int) -> dict[int, bool]:
+        """For each label in the row, whether it returns below, as data do and names do not."""
         row = self.rows[at]
         below = [other for other in self.rows[at + 1 :] if other != row]
-        labels = [j for j in np.flatnonzero(~self.numeric) if row[j]]
-        return bool(labels) and all(any(other[j] == row[j] for other in below) for j in labels)
+        labels = [j for j in np.flatnonzero(~self.numeric).tolist() if row[j]]
+        return {j: any(other[j] == row[j] for other in below) for j in labels}
 
-    def is_units(self, at: int) -> bool:
-        ruled = all(not cell.strip("-–—:=") for cell in self.rows[at])
-        return ruled or (bool(self.words[at]) and not self._counts(at) and not self._recurs(at))
+    def _recurs(self, at: int) -> bool:
+        returns = self._returns(at)
+        return bool(returns) and all(returns.values())
+
+    def _is_units(self, at: int) -> bool:
+        row = self.rows[at]
+        if all(not cell.strip("-–—:=") for cell in row):
+            return True
+        # A first patient with "not done" for a score still has a rating that others share.
+        shared = any(again and is_word(row[j]) for j, again in self._returns(at).items())
+        return bool(self.words[at]) and not self._counts(at) and not shared
+
+    def end_of_headings(self, start: int) -> int:
+        """Units may follow the names. A survey's export has its questions, then their codes."""
+        worded = (self.words[start : start + 2] == max(self.numeric.sum(), 1)).all()
+        if worded and start + 2 < len(self.rows) and self._is_units(start + 1):
+            return start + 2
+        return start + (start + 1 < len(self.rows) and self._is_units(start))
 
 
 def _without_repeats(
@@ -152,7 +169,8 @@ def _check_lengths(grid: Grid, body: NDArray[np.intp], header: int | None) -> No
     spills = body[grid.filled()[body, width:].any(axis=1)]
     if spills.size:
         row = spills[0]
+        every = " R's write.table needs row.names = FALSE." * (spills.size == body.size)
         raise GibbsError(
             f"Row {row + 1} has {grid.lengths[row]} cells but the table has {width} columns: put "
-            "quotation marks around a value that holds the separator, or name every column."
+            f"quotation marks around a value that holds the separator, or name every column.{every}"
         )

@@ -56,6 +56,11 @@ def prepare(sheet: Sheet, roles: Roles) -> Prepared:
     _check_distinct([outcome, *scores[:1], *covariates])
     _check_distinct([outcome, *scores])
     coded = {sheet.find(name) for name in roles.categorical}
+    if unused := sorted(coded - {column.name for column in covariates}):
+        raise GibbsError(
+            f"Column {quoted(unused[0])} is given as --categorical but is not a covariate: "
+            "add it to the covariates, or leave it out."
+        )
     grouped = [c for c in covariates if c.name in coded or not c.is_numeric]
     for column in grouped:
         _check_few_levels(column)
@@ -67,6 +72,8 @@ def prepare(sheet: Sheet, roles: Roles) -> Prepared:
         c.name: c.labels.codes < 0 if c in labelled else np.isnan(c.numbers) for c in columns
     }
     kept, dropped_note = _complete_rows(sheet, missing)
+    for column in covariates:
+        _check_not_ticks(column, missing[column.name])
 
     if kept.sum() == 1:
         raise GibbsError("There is only one complete row: add more.")
@@ -102,6 +109,14 @@ def _check_few_levels(column: Column) -> None:
         raise GibbsError(
             f"Column {quoted(column.name)} has more than {MOST_LEVELS} different labels, as names "
             "and dates do: leave it out, or turn it into numbers or a few groups."
+        )
+
+
+def _check_not_ticks(column: Column, absent: Mask) -> None:
+    if absent.any() and not column.has_more_levels_than(1) and len(column.labels.levels) == 1:
+        raise GibbsError(
+            f"Column {quoted(column.name)} holds only {listed(column.labels.levels)} and empty "
+            "cells: write 0 or “no” in those if that is what they mean, or leave it out."
         )
 
 

@@ -15,7 +15,7 @@ from gibbs_core.errors import GibbsError
 from gibbs_lab.tables import delimited
 from gibbs_lab.tables.cells import clean, column_letters, key, listed, number, quoted
 from gibbs_lab.tables.grid import Grid
-from gibbs_lab.tables.layout import HEAD_ROWS, find_layout
+from gibbs_lab.tables.layout import HEAD_ROWS, Layout, find_layout
 from gibbs_lab.tables.limits import MOST_BYTES, TooLargeError, check_bytes, check_shape
 from gibbs_lab.tables.workbook import Workbook
 
@@ -66,6 +66,8 @@ class Sheet:
         #: The grid's rows that hold data. A user counts them from 1.
         self.rows = layout.body
         self.notes = layout.notes
+        if separator == " ":
+            _check_no_gaps(grid, layout)
         blank = [""] * grid.codes.shape[1]
         heading = [clean(c) for c in (blank if layout.header is None else grid.row(layout.header))]
         used = set(np.flatnonzero(grid.filled()[self.rows].any(axis=0)))
@@ -132,6 +134,16 @@ class Sheet:
         typed = self.grid.texts[codes[np.isnan(self.grid.stored[codes])]].tolist()
         found = [parsed for text in typed if (parsed := number(text))]
         return {"," if n.point is None else "." for n in found if None in (n.point, n.comma)}
+
+
+def _check_no_gaps(grid: Grid, layout: Layout) -> None:
+    """Between spaces an empty cell leaves no trace, and the later cells slide into its column."""
+    width = grid.lengths[layout.body[0] if layout.header is None else layout.header]
+    for row in layout.body[grid.lengths[layout.body] < width][:1]:
+        raise GibbsError(
+            f"Row {row + 1} has {grid.lengths[row]} cells between its spaces but the table has "
+            f"{width} columns: write NA in empty cells and no spaces in names, or save it as CSV."
+        )
 
 
 def _own_or_left(left: str, own: str) -> str:
@@ -214,6 +226,6 @@ def _read_workbook(book: Workbook, reading: Reading, wanted: Sequence[str]) -> S
         names = listed([sheet.title or "" for sheet in fitting])
         raise GibbsError(f"The sheets {names} all have these columns: choose one with --sheet.")
     sheet = max(fitting or sheets, key=lambda each: len(each.rows) * len(each.places))
-    if len(sheets) > 1:
+    if len(book.sheets) > 1:
         sheet.notes.insert(0, f"The sheet {quoted(sheet.title or '')} was read.")
     return sheet

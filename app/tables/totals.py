@@ -15,7 +15,10 @@ _TOTAL = re.compile(
     r"|mittelwert|moyenne)( ?[:(].*)?"
 )
 #: Max is also a name and SD a state, so these count only near a total or a mean.
-_SPREAD = re.compile(r"(sd|st\.? ?dev|std( dev)?|standard deviation|min|max|count)( ?[:(].*)?")
+_SPREAD = re.compile(
+    r"(s\.?d|s\.?e|sem|std|st(d|andard)?\.? ?(dev(iation)?|err(or)?)|var(iance)?|iqr|range|q[13]"
+    r"|(25|50|75)%|(95% ?)?ci|m(in|ax)(imum)?|count|n)( ?[:(].*)?"
+)
 #: "Total", "Leeds Total" or "Mean of Leeds".
 _SUBTOTAL = re.compile(
     r"\b((sub|zwischen)?(total[es]?|totaal|sum(me)?)|ergebnis|mean|average|avg|mittelwert)\b", re.I
@@ -85,14 +88,18 @@ def without_foot(
     grid: Grid, body: NDArray[np.intp], numeric: NDArray[np.bool_], notes: list[str]
 ) -> NDArray[np.intp]:
     end, skipped = len(body), []
-    foot = [cell for row in body[-FOOT_ROWS:] for cell in grid.row(row)]
-    summed = any(_TOTAL.fullmatch(key(cell)) for cell in set(foot))
+    totals = [
+        (row, j)
+        for row in body[-FOOT_ROWS:].tolist()
+        for j, cell in _cells(grid, row).items()
+        if _TOTAL.fullmatch(key(cell))
+    ]
     while end > max(2, len(body) - FOOT_ROWS):
         row = body[end - 1]
         cells = _cells(grid, row)
         j, first = next(iter(cells.items()))
         gap_above = bool((np.diff(body[max(0, end - 5) : end]) > 1).any())
-        if summed and (label := _summary_label(grid, body[: end - 1], cells)):
+        if label := _summary_label(grid, body[: end - 1], cells, totals):
             skipped.append(f"Row {row + 1} ({quoted(label)}) sums up the others and was skipped.")
         elif len(cells) == 1 and is_word(first) and _is_remark(first, numeric[j], gap_above):
             skipped.append(f"Row {row + 1} ({quoted(first)}) was skipped as a note.")
@@ -103,19 +110,47 @@ def without_foot(
         else:
             break
         end -= 1
-    notes += reversed(skipped)
+    notes += [*_doubt_about_end(grid, body[:end]), *reversed(skipped)]
     return body[:end]
+
+
+def _doubt_about_end(grid: Grid, body: NDArray[np.intp]) -> list[str]:
+    """A few narrower rows below the only gap look like a second table, such as counts."""
+    gaps = np.flatnonzero(np.diff(body) > 1)
+    if len(gaps) != 1 or len(below := body[gaps[0] + 1 :]) > FOOT_ROWS:
+        return []
+    if max(len(_cells(grid, row)) for row in below) >= len(_cells(grid, body[0])):
+        return []
+    return [
+        f"The rows from {below[0] + 1} on stand apart but count as data: delete them if they "
+        "sum up the others."
+    ]
 
 
 def _is_remark(text: str, among_numbers: bool, gap_above: bool) -> bool:
     return (among_numbers and gap_above) or len(text.split()) > 2 or text[0] in "*#" or ":" in text
 
 
-def _summary_label(grid: Grid, above: NDArray[np.intp], cells: dict[int, str]) -> str | None:
-    """A word such as "Total" that no row of data has in that column."""
-    for j, cell in cells.items():
-        named = _TOTAL.fullmatch(key(cell)) or _SPREAD.fullmatch(key(cell))
-        if named and cell not in grid.texts[grid.codes[above, j]]:
+def _summary_label(
+    grid: Grid, above: NDArray[np.intp], cells: dict[int, str], totals: list[tuple[int, int]]
+) -> str | None:
+    """A word such as "Total" that no row of data has in that column.
+
+    `totals` are the places of the words for a total or a mean in the last rows.
+    """
+    for row, j in totals:
+        cell, column = cells.get(j, ""), grid.texts[grid.codes[above, j]]
+        if not cell or cell in column:
+            continue
+        numbers = [k for k, other in cells.items() if k != j and number(other)]
+        if numbers and numbers[0] < j < numbers[-1] and np.mean(column == "") > 0.5:
+            # It labels a little table beside the data.
+            continue
+        if _TOTAL.fullmatch(key(cell)) or _SPREAD.fullmatch(key(cell)):
+            return cell
+        # Any other statistic stands below the mean, and leaves the same cells empty.
+        shape, full = _cells(grid, row).keys(), _cells(grid, above[0]).keys()
+        if row <= above[-1] and is_word(cell) and cells.keys() <= shape < full:
             return cell
     return None
 

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from itertools import permutations
 from typing import Any
 
 from gibbs_core.errors import GibbsError
@@ -13,9 +14,12 @@ from gibbs_lab.tables.sheet import Reading, Sheet, read_sheet
 
 PREVIEW_ROWS = 4
 PREVIEW_COLUMNS = 40
-_ANCHOR = re.compile(r"anchor|improv|outcome|respon[ds]er|global|groc?\b|pgic|rating|better", re.I)
+_ANCHOR = re.compile(r"anchor|improv|outcome|respon[ds]er|global|gro?c\b|pgic|rating|better", re.I)
 _BASELINE = re.compile(r"baseline|before|(?<![a-z])pre(?![a-z])|preop", re.I)
 _FOLLOW_UP = re.compile(r"follow|after|(?<![a-z])post", re.I)
+_VISIT = re.compile(
+    r"baseline|before|after|follow.?(up)?|(pre|post)(.?op)?|(day|week|month|year)s?", re.I
+)
 _CHANGE = re.compile(r"change|diff|delta", re.I)
 _IDENTIFIER = re.compile(r"(?<![a-z])id$|^column [A-Z]+$|^(patient|subject|no|nr)\W*$", re.I)
 
@@ -89,9 +93,17 @@ def _guess(columns: list[Column]) -> dict[str, Any]:
     scores = [name for name in numeric if name not in anchors[:1]]
     if not (anchors and scores):
         return {"loss": "check", "y": (numeric or [columns[0].name])[-1], "z": numeric[:-1][:1]}
-    change, baseline, follow_up = (
-        next(filter(pattern.search, scores), None) for pattern in (_CHANGE, _BASELINE, _FOLLOW_UP)
-    )
-    if baseline and follow_up and not change:
-        return {"loss": "mcid", "y": anchors[0], "score": follow_up, "baseline": baseline}
-    return {"loss": "mcid", "y": anchors[0], "score": change or scores[0]}
+    change = next(filter(_CHANGE.search, scores), None)
+    visits = [
+        {"score": follow_up, "baseline": baseline}
+        for baseline, follow_up in permutations(scores, 2)
+        if _BASELINE.search(baseline) and _FOLLOW_UP.search(follow_up)
+        if _scale(baseline) <= _scale(follow_up) or _scale(follow_up) <= _scale(baseline)
+    ]
+    chosen = visits[0] if visits and not change else {"score": change or scores[0]}
+    return {"loss": "mcid", "y": anchors[0]} | chosen
+
+
+def _scale(name: str) -> set[str]:
+    """The words that say what was measured, so that pain is not subtracted from function."""
+    return set(re.findall(r"[^\W\d_]+", _VISIT.sub(" ", name).casefold()))

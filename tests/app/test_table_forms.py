@@ -90,6 +90,7 @@ FORMS = {
     "export details": text(above=[["Exported by", "A. Smith"], ["Rows", 8], []]),
     "group names": text(above=[["Outcomes", "", "Place"]]),
     "units": text([["(points)", "yes/no", ""], *ROWS]),
+    "survey questions": text([["Pain, 0 to 10?", "Better?", "Where?"], ["Q1", "Q2", "Q3"], *ROWS]),
     "dashes for units": text([["-", "", "-"], *ROWS]),
     "Markdown": "".join(
         f"| {' | '.join(map(str, row))} |\n" for row in [NAMES, ["---"] * 3, *ROWS]
@@ -103,6 +104,7 @@ FORMS = {
     "row names": text([[i, *row] for i, row in enumerate(ROWS)], ["", *NAMES]),
     "trailing separator": text([[*row, ""] for row in ROWS]),
     "line break in a note": text([[*row, "seen twice,\nwell"] for row in ROWS], [*NAMES, "note"]),
+    "numbers in a note": text([[*row, "Seen in May:\n12, 19"] for row in ROWS], [*NAMES, "note"]),
     "semicolons in a note": text([[*row, "a;b;c;d;e"] for row in ROWS], [*NAMES, "note"]),
     **{
         f"labels {no}/{yes}": text(labels(no, yes))
@@ -159,7 +161,9 @@ def test_garbled_names_point_to_the_encoding():
         read("боль\n1\n2\n".encode("cp1251"), Roles(Response.NUMBER, "боль"))
 
 
-@pytest.mark.parametrize("spelling", ["", " ", "NA", "n/a", "NaN", ".", "—", "#N/A", "NULL", "?"])
+@pytest.mark.parametrize(
+    "spelling", ["", " ", "NA", "n/a", "NaN", ".", "—", "#N/A", "NULL", "?", "Not recorded"]
+)
 def test_missing_values_are_dropped_and_explained(spelling):
     rows = [[spelling, 1, "Köln"], *ROWS, [2, spelling, "Köln"], [2, 1, spelling]]
     prepared = read(text(rows))
@@ -184,6 +188,22 @@ def test_a_code_for_no_answer_is_pointed_out_and_can_be_declared():
 
 
 @pytest.mark.parametrize(
+    ("top", "odd", "named"),
+    [
+        (48, [99], 99),
+        (100, [-99], -99),
+        (48, [888, 999], 888),
+        (100, [99, 550], 550),
+        (80, [99], 0),
+    ],
+)
+def test_far_values_are_told_from_the_ends_of_a_scale(top, odd, named):
+    data = "\n".join(map(str, ["x", *range(0, top + 1, 4), *odd]))
+    notes = read(data, Roles(Response.NUMBER, "x")).notes
+    assert f"holds “{named}”" in notes[0] if named else not notes
+
+
+@pytest.mark.parametrize(
     ("data", "expected"),
     [
         ("x\n1,5\n2,25\n3\n", [1.5, 2.25, 3]),
@@ -196,6 +216,7 @@ def test_a_code_for_no_answer_is_pointed_out_and_can_be_declared():
         ("x\n3\n4\n5\n6\n7\n25\n", [3, 4, 5, 6, 7]),
         ("x\n0\n1\n0\n1\n0\n2\n", [0, 1, 0, 1, 0, 2]),
         ("Made by,Smith\n\nx,w\n1,5\n2,7\n", [1, 2]),
+        ('"","x"\n"1",5\n"2",7\n', [5, 7]),
         ("x,w\nkg,cm\n1,5\n2,7\n", [1, 2]),
         ("x,state\n1,NY\n2,CA\n3,TX\n4,SD\n", [1, 2, 3, 4]),
         ("x,knee\n1,Total\n2,Partial\n3,Partial\n4,Total\n", [1, 2, 3, 4]),
@@ -232,6 +253,11 @@ def test_names_that_are_numbers_are_found_when_asked_for_or_pointed_at():
         ("x\n10%\n0.2\n", "Row 3 .* one unit"),
         ("x,w\n1,2\n1,5,2\n3,4\n", "Row 3 has 3 cells"),
         ('x,w\n1,a\n2,"b\n3,c\n4,d\n', "Row 3 opens a quotation mark"),
+        ('x,w,v\n1,a,5\n2,"b,6\n3,c",7\n4,d,8\n', "Row 3 opens a quotation mark"),
+        ('"x" "w"\n"1" 3 4\n"2" 5 7\n', "Row 2 has 3 cells.* row.names = FALSE"),
+        ("id,x,w\nP1,not done,a\nP2,1,b\nP3,2,a\nP4,3,b\n", "Row 2 .* holds “not done”"),
+        ("age x w\n60 1 5\n   2 7\n70 3 6\n", "Row 3 has 2 cells between its spaces"),
+        ("age now x w\n60 1 5\n70 3 6\n", "Row 2 has 3 cells .* no spaces in names"),
         ("x,x\n1,2\n3,4\n", "Several columns are called “x”"),
         ("w,xx\n1,2\n3,4\n", "no column “x”: did you mean “xx”"),
         ("x,w\n", "no rows of data"),

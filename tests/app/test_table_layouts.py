@@ -71,6 +71,36 @@ def test_a_last_row_of_means_needs_no_label():
     assert read(table + ",4.8,61\n").data.y.tolist() == [*PAIN, 4.8]
 
 
+@pytest.mark.parametrize(
+    "labels",
+    [("Mean", "SD", "N"), ("n", "Mean", "Std. Deviation", "IQR"), ("Average", "Skewness", "Max")],
+)
+def test_a_block_of_statistics_is_skipped_whole(labels):
+    rows = [[f"P{pain}", site, pain] for site, values in SITES.items() for pain in values]
+    foot = [[label, None, 4.8 + at] for at, label in enumerate(labels)]
+    prepared = read(workbook([["id", "site", "pain"], *rows, [], *foot]))
+    assert prepared.data.y.tolist() == PAIN
+    assert len(prepared.notes) == len(labels)
+
+
+def test_a_patient_added_below_the_mean_is_kept():
+    assert read(by_site(lambda *_: "") + "Mean;;4,8\nLate;Hull;7\n").data.y.tolist() == [*PAIN, 7]
+
+
+def test_statistics_beside_the_last_rows_leave_them_data():
+    rows = [[f"P{pain}", pain] for pain in PAIN]
+    rows[-2] += [None, "Mean", 4.8]
+    rows[-1] += [None, "SD", 2.7]
+    assert read(workbook([["id", "pain"], *rows])).data.y.tolist() == PAIN
+
+
+def test_a_little_table_below_the_data_is_pointed_out():
+    rows = [[f"P{pain}", pain, "Leeds"] for pain in PAIN]
+    book = workbook([["id", "pain", "site"], *rows, [], ["Improved", 6], ["Not improved", 4]])
+    assert "The rows from 13 on stand apart" in read(book).notes[0]
+    assert not read(workbook([["id", "pain", "site"], *rows[:6], [], *rows[6:]])).notes
+
+
 def test_a_merged_cell_belongs_to_every_row_that_it_spans():
     rows = [[None, site, pain] for site, values in SITES.items() for pain in values]
     book = workbook([[], [None, "site", "pain"], *rows], "B3:B5", "B6:B9", "B10:B12")

@@ -61,6 +61,13 @@ def test_an_anchor_of_ticks_and_blanks_gets_its_remedy():
         anchored("y", table="after,y\n1,\n2,x\n3,\n4,x\n")
 
 
+@pytest.mark.parametrize("tick", ["x", "1"])
+def test_a_covariate_of_ticks_and_blanks_gets_its_remedy(tick):
+    table = f"after,diabetes\n1,\n2,{tick}\n3,\n4,{tick}\n5,{tick}\n"
+    with pytest.raises(GibbsError, match=f"only “{tick}” and empty cells: write 0 or “no”"):
+        prepared(table=table, covariates=("diabetes",))
+
+
 def test_a_slip_of_the_finger_is_pointed_out():
     assert (
         "Row 4 of column “after” holds “55”" in prepared(table="after\n1\n7\n55\n3\n4\n9").notes[0]
@@ -95,6 +102,7 @@ def test_yes_no_and_coded_covariates():
         (lambda: prepared(covariates=("same",)), "“same” is 7 in every row"),
         (lambda: prepared(covariates=("before", "rating", "twice")), "“twice” dupl.* in “before”:"),
         (lambda: prepared(covariates=("before", "Before")), "chosen twice"),
+        (lambda: prepared(categorical=("arm",)), "“arm” is given as --categorical but is not a"),
         (lambda: prepared(covariates=("id", "before")), "6 complete rows for 7 parameters"),
         (lambda: prepared(table="after,w\n,1\nNA,2\n"), "“after” has no values"),
     ],

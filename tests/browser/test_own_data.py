@@ -18,7 +18,8 @@ def table():
     before, fall = rng.integers(6, 11, 150), rng.integers(-1, 7, 150)
     levels = np.array(["Worse", "Same", "Better", "Much better"])
     rating = levels[np.digitize(fall + rng.logistic(size=150), [0, 2.5, 5])]
-    return pd.DataFrame({"pain before": before, f"after {MARKUP}": before - fall, "rating": rating})
+    scores = {"pain before": before, f"pain after {MARKUP}": before - fall}
+    return pd.DataFrame(scores | {"rating": rating})
 
 
 def download(page, name):

@@ -1,0 +1,57 @@
+"""What the upload panel proposes, and what it hands on."""
+
+import base64
+
+import pandas as pd
+import pytest
+
+from gibbs_lab import read_data
+from gibbs_lab.upload.visit import Visit
+
+
+def opened(content, file):
+    visit = Visit()
+    visit.receive(base64.b64encode(content).decode(), first=True)
+    return visit, visit.read(file, {})
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("OKS pre-op,OKS 6 months,VAS before,VAS after", ("VAS after", "VAS before")),
+        ("pain_pre,odi_pre,odi_post,pain_post", ("pain_post", "pain_pre")),
+        ("age,bmi,Baseline,Follow-up 12 weeks", ("Follow-up 12 weeks", "Baseline")),
+        ("age,bmi,pain before,after 6 weeks", ("after 6 weeks", "pain before")),
+        ("OKS pre-op,age,bmi,VAS after", ("OKS pre-op", None)),
+    ],
+)
+def test_the_visits_proposed_are_of_one_scale(names, expected):
+    _, table = opened(f"{names},improved\n1,2,3,4,yes\n5,6,7,8,no\n".encode(), "knee.csv")
+    assert (table["guess"]["score"], table["guess"].get("baseline")) == expected
+
+
+@pytest.mark.parametrize("name", ["GRC", "GROC"])
+def test_a_global_rating_of_change_is_proposed_as_the_anchor(name):
+    _, table = opened(f"{name},pain\n-1,2\n0,3\n2,7\n".encode(), "knee.csv")
+    assert table["guess"] == {"loss": "mcid", "y": name, "score": "pain"}
+
+
+def test_a_script_reads_the_sheet_that_was_on_screen(tmp_path):
+    file = tmp_path / "sites.xlsx"
+    with pd.ExcelWriter(file) as book:
+        pd.DataFrame({"pain": [1, 2]}).to_excel(book, sheet_name="Pilot")
+        pd.DataFrame({"pain": [3, 5, 4]}).to_excel(book, sheet_name="Trial")
+    visit, _ = opened(file.read_bytes(), file.name)
+    shown = visit.upload({"loss": "squared", "y": "pain"})
+    again = read_data(file, **shown.arguments()).prepared
+    assert again.data.y.tolist() == [3, 5, 4]
+    assert again.notes == shown.prepared.notes == ("The sheet “Trial” was read.",)
+
+
+def test_the_baseline_helps_to_choose_the_sheet(tmp_path):
+    table = pd.DataFrame({"before": [1, 2, 3], "after": [4, 2, 7], "improved": [1, 0, 1]})
+    with pd.ExcelWriter(tmp_path / "visits.xlsx") as book:
+        table.drop(columns="before").to_excel(book, sheet_name="Follow-up")
+        table.to_excel(book, sheet_name="Merged")
+    columns = {"y": "improved", "x": "after", "baseline": "before"}
+    assert read_data(tmp_path / "visits.xlsx", loss="mcid", **columns).reading.sheet == "Merged"

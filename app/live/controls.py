@@ -102,7 +102,9 @@ class Controls(_Form):
         super().__init__(settings, "side" if only is None else "row")
 
     def show_only(self, names: Sequence[str]) -> None:
-        self._only = names
+        if names != self._only:
+            # The old widgets must not stand beside the new text while a busy server catches up.
+            self._only, self.form = names, "{}"
         self._follower.refresh()
 
     def _groups(self, analysis: Analysis) -> Groups:

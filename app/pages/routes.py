@@ -11,6 +11,7 @@ from gibbs_lab.formulas import mathml
 from gibbs_lab.links import read_link
 from gibbs_lab.live.board import Board
 from gibbs_lab.live.controls import Controls
+from gibbs_lab.live.write_queue import mend_write_queue
 from gibbs_lab.pages.explorer import Explorer
 from gibbs_lab.pages.layout import framed
 from gibbs_lab.presets import LANDING
@@ -18,6 +19,8 @@ from gibbs_lab.settings import Settings
 
 _COURSE_KEYS = {"course", "lesson", "glossary"}
 _FORMULA = r"\text{posterior} \propto \text{prior} \times e^{-\eta \, \times \, \text{total loss}}"
+
+mend_write_queue()
 
 
 def _query() -> dict[str, str]:

@@ -1,0 +1,23 @@
+"""Makes sure that the last update in Panel's write queue reaches the browser.
+
+Panel 1.9 marks a document while messages wait for its socket, and a flush that finds no mark does
+nothing. A flush that is just ending removes the mark even if a new message has joined the queue.
+That message would wait for the next update, and leave an old plot or control on the screen.
+"""
+
+from bokeh.document import Document
+from panel.io import document as queue
+
+
+def mend_write_queue() -> None:
+    # These names are private. A Panel without them has another queue.
+    if not all(hasattr(queue, name) for name in ("_dispatch_msgs", "_WRITE_MSGS", "_WRITE_BLOCK")):
+        return
+    flush = queue._dispatch_msgs
+
+    async def flush_whatever_waits(doc: Document) -> None:
+        if doc in queue._WRITE_MSGS:
+            queue._WRITE_BLOCK[doc] = True
+        await flush(doc)
+
+    queue._dispatch_msgs = flush_whatever_waits

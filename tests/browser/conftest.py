@@ -98,7 +98,9 @@ def browser():
         if not Path(path).exists():
             reason = "Chromium is not on the PATH, and `playwright install chromium` has not run."
             (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-        flags = ["--disable-background-networking", "--disable-gpu"]
+        # Blocks every other host. A Playwright route could too, but turns off the cache.
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        flags = [offline, "--disable-background-networking", "--disable-gpu"]
         chromium = playwright.chromium.launch(executable_path=path, args=flags)
         yield chromium
         chromium.close()
@@ -117,15 +119,15 @@ def new_page(browser, complaints):
     """Opens a page for a visitor with storage of their own."""
     contexts = []
 
-    def stays_local(route):
-        complaints.append(f"request to {route.request.url}")
-        route.abort()
+    def stays_local(request):
+        if urlsplit(request.url).hostname not in ("127.0.0.1", None):
+            complaints.append(f"request to {request.url}")
 
     def make(width=1366, height=768, **options):
         context = browser.new_context(viewport={"width": width, "height": height}, **options)
         contexts.append(context)
         context.set_default_timeout(PATIENCE_SECONDS * 1000)
-        context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), stays_local)
+        context.on("request", stays_local)
         page = context.new_page()
         page.on("pageerror", lambda error: complaints.append(error.stack))
         page.on("console", lambda line: line.type == "error" and complaints.append(line.text))
